@@ -1,0 +1,1 @@
+"""The `mien` command. Each command is one public Python call."""

@@ -1,0 +1,81 @@
+"""What the commands share: global options, JSON and table output, messages and progress."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from mien.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from mien.library.library import Library
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")]
+
+# File and person names may hold escape sequences, which a terminal would obey.
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))}
+_CONTROLS_BUT_NEWLINE = {code: text for code, text in _CONTROLS.items() if code != ord("\n")}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The options before the command; `context.obj` holds them."""
+
+    library: Path | None
+    models: Path | None
+    model: str | None
+
+
+def open_library(context: typer.Context) -> "Library":
+    from mien.library.library import Library
+
+    settings: Settings = context.obj
+    return Library(settings.library, model=settings.model, models=settings.models)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, default=lambda v: str(v) if isinstance(v, Path) else asdict(v)))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.cells import cell_len
+
+    lines = [
+        ["" if cell is None else str(cell).translate(_CONTROLS) for cell in row]
+        for row in (headings, *rows)
+    ]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells = (cell + " " * (w - cell_len(cell)) for cell, w in zip(line, widths, strict=True))
+        print("  ".join(cells).rstrip())
+
+
+def say(message: str) -> None:
+    print(message.translate(_CONTROLS_BUT_NEWLINE), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """Draw one bar for each stage, if stderr is a terminal."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    from rich.console import Console
+    from rich.progress import Progress as Bars
+    from rich.progress import TaskID
+
+    stages: dict[str, TaskID] = {}
+    with Bars(console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
+
+        def report(stage: str, done: float, total: float | None) -> None:
+            if stage not in stages:
+                stages[stage] = bars.add_task(stage, total=total)
+            bars.update(stages[stage], completed=done, total=total)
+
+        yield report

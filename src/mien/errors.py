@@ -1,0 +1,25 @@
+"""The errors that mien raises on purpose. Their messages are written for the user."""
+
+
+class MienError(Exception):
+    """Something that the user can put right; the message says what."""
+
+
+class UnreadableFileError(MienError):
+    """A photo, video or sidecar cannot be read; the message is the reason."""
+
+
+class ModelUnavailableError(MienError):
+    """The model files cannot be had."""
+
+
+class LibraryError(MienError):
+    """The library file cannot be opened or written."""
+
+
+class NotFoundError(MienError, LookupError):
+    """No such person, face or file."""
+
+
+class NoFaceError(MienError):
+    """A photo that had to show a face shows none."""

@@ -1,0 +1,1 @@
+"""Group, match, calibrate and audit: arrays in, labels out."""

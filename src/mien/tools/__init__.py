@@ -1,0 +1,1 @@
+"""Jobs on files that need no library."""

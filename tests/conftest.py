@@ -1,0 +1,50 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+from PIL import Image
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_environment(tmp_path_factory):
+    """Keep tests away from the user's own library and caches."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MIEN_MODELS", str(ROOT / ".models"))
+        patch.setenv("MIEN_CACHE", str(ROOT / ".models" / "cache"))
+        patch.setenv("MIEN_LIBRARY", str(tmp_path_factory.mktemp("default") / "library.mien"))
+        patch.setenv("ORT_DISABLE_TELEMETRY", "1")
+        patch.delenv("MIEN_MODEL", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public research data; tests that ask for it skip without it."""
+    folder = Path(os.environ.get("MIEN_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("needs the research data, which may not be redistributed: set MIEN_DATA")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def collins():
+    """Eileen Collins, 512 x 512 (NASA, public domain)."""
+    from skimage.data import astronaut
+
+    return astronaut()
+
+
+@pytest.fixture(scope="session")
+def hopper():
+    """Grace Hopper, 512 x 600 (US Navy, public domain)."""
+    from matplotlib.cbook import get_sample_data
+
+    with Image.open(get_sample_data("grace_hopper.jpg", asfileobj=False)) as image:
+        return np.asarray(image)
