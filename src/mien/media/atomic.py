@@ -1,0 +1,32 @@
+"""Write a file so that readers, and a crash, see either the old one or the whole new one."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield an empty file beside `path`, which takes its place when the block ends well.
+
+    The temporary file is hidden and has the same suffix, for writers that choose a format by it.
+    An existing file keeps its permissions, and a link keeps pointing at the new content.
+    """
+    target = Path(os.path.realpath(path))
+    temporary = target.with_name(f".mien-{secrets.token_hex(8)}{path.suffix}")
+    try:
+        temporary.touch(mode=0o600 if target.exists() else 0o666, exist_ok=False)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    try:
+        yield temporary
+        with temporary.open("rb+") as file:
+            os.fsync(file.fileno())
+        with suppress(FileNotFoundError, PermissionError):  # a new file; a disk without modes
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
