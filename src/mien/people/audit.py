@@ -1,0 +1,258 @@
+"""Check names against faces: photos that show someone else, and people who are not one person."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn import config_context
+
+from mien.methods.neighbours import nearest
+from mien.methods.one_class import MIN_ROWS, OneClassFilter, support
+from mien.models.base import Vectors
+from mien.models.thresholds import Thresholds
+
+FindingKind = Literal["two_people", "same_person", "no_main_person", "too_small"]
+
+_COPY = 0.95  # faces this alike are copies of one shot, and count as one vote
+_MOST_COMPARED = 2000  # of one person's faces, where all pairs are needed
+_PROMINENCE_VOTES = 0.5  # the most prominent face wins a tie, but never outvotes a photo
+_SECOND_PERSON_SHARE = 0.1  # of the main person's photos; fewer are just strays
+_TWINS_SOUGHT = 4
+
+
+@dataclass(frozen=True)
+class Flag:
+    """A photo that likely shows someone else. `score` is its best face's cosine to the person."""
+
+    row: int
+    label: str
+    suggested: str | None
+    score: float
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something about a whole person; `rows` are the faces that show it.
+
+    `two_people`: `rows` show a second person, who may be `other`.
+    `same_person`: `label` and `other` look like one person.
+    `no_main_person`: the photos do not agree on anyone.
+    `too_small`: too few photos to judge.
+    """
+
+    kind: FindingKind
+    label: str
+    other: str | None
+    rows: NDArray[Any]
+
+    def describe(self) -> str:
+        who = f", probably {self.other}" if self.other else ""
+        return {
+            "two_people": f"{self.label}: {len(self.rows)} photos show one other person{who}.",
+            "same_person": f"{self.label} and {self.other} look like one person.",
+            "no_main_person": f"{self.label}: the photos do not agree on one person.",
+            "too_small": f"{self.label}: under {MIN_ROWS} photos, too few to judge.",
+        }[self.kind]
+
+
+@dataclass(frozen=True)
+class Audit:
+    """`flags` come worst first. `kept` has a row for each other photo: its person's face."""
+
+    flags: list[Flag]
+    findings: list[Finding]
+    kept: NDArray[Any]
+
+
+@dataclass(frozen=True)
+class _Verdict:
+    """On one person. The arrays have an entry for each photo."""
+
+    rows: NDArray[Any]
+    scores: NDArray[Any]
+    kept: NDArray[Any]
+    cut: float  # the least cosine to their mean at which a face is this person
+    problem: FindingKind | None
+
+    @property
+    def members(self) -> NDArray[Any]:
+        return self.rows[self.kept]
+
+    @property
+    def strays(self) -> NDArray[Any]:
+        return self.rows[~self.kept]
+
+
+def audit_labels(
+    vectors: Vectors,
+    photos: ArrayLike,
+    labels: Sequence[str],
+    thresholds: Thresholds,
+    prominence: ArrayLike | None = None,
+) -> Audit:
+    """Judge labelled photos, given a row for each face with its photo's id and its photo's label.
+
+    A photo is right if any of its faces is the person. `prominence` (such as a face's area)
+    decides between faces that fit equally well.
+    """
+    if not len(labels):
+        return Audit([], [], np.empty(0, int))
+    weights = np.ones(len(labels)) if prominence is None else np.asarray(prominence, float)
+    judge = _Judge(vectors, np.asarray(photos), weights, thresholds)
+    rows_of: dict[str, list[int]] = {}
+    for row, label in enumerate(labels):
+        rows_of.setdefault(label, []).append(row)
+    with config_context(assume_finite=True):
+        verdicts = {name: judge.person(np.array(rows_of[name])) for name in sorted(rows_of)}
+        for name, other in _Gallery(vectors, verdicts, thresholds).twins():
+            for one, two in (name, other), (other, name):
+                verdicts[one] = judge.apart(np.array(rows_of[one]), verdicts[one], verdicts[two])
+        gallery = _Gallery(vectors, verdicts, thresholds)
+        findings = list(_findings(verdicts, judge, gallery))
+    kept = np.sort(np.concatenate([verdict.members for verdict in verdicts.values()]))
+    return Audit(_flags(verdicts, vectors, gallery), findings, kept)
+
+
+@dataclass(frozen=True)
+class _Judge:
+    """Judges one person at a time, from their own photos alone."""
+
+    vectors: Vectors
+    photos: NDArray[Any]
+    prominence: NDArray[Any]
+    thresholds: Thresholds
+
+    def person(self, rows: NDArray[Any]) -> _Verdict:
+        chosen = self._one_face_each(rows)
+        faces = self.vectors[chosen]
+        everyone = np.ones(len(chosen), bool)
+        match = self.thresholds.identify
+        if len(chosen) < MIN_ROWS:
+            return _Verdict(chosen, support(faces, everyone), everyone, match, "too_small")
+        voters = self._main_person(faces)
+        if voters is None:
+            return _Verdict(chosen, support(faces, everyone), everyone, match, "no_main_person")
+        if len(chosen) < len(rows):
+            chosen = self._best_in_each_photo(rows, self.vectors[rows] @ faces[voters].sum(axis=0))
+        scores = support(self.vectors[chosen], voters)
+        cut = min(OneClassFilter().support_ratio * float(np.median(scores[voters])), match)
+        return _Verdict(chosen, scores, scores >= cut, cut, None)
+
+    def apart(self, rows: NDArray[Any], verdict: _Verdict, twin: _Verdict) -> _Verdict:
+        """A companion who is in every photo can pass for the person, but has a label already."""
+        if len(rows) == len(verdict.rows):
+            return verdict
+        others = rows[self.vectors[rows] @ _centre(self.vectors[twin.members]) < twin.cut]
+        if len(others) < MIN_ROWS:
+            return verdict
+        second = self.person(others)
+        covers_all = not second.problem and len(second.rows) == len(verdict.rows)
+        return second if covers_all and len(second.members) >= len(verdict.members) else verdict
+
+    def _main_person(self, faces: Vectors) -> NDArray[Any] | None:
+        """Which faces define the person, if there is one."""
+        distinct = np.ones(len(faces), bool)
+        if len(faces) <= _MOST_COMPARED:
+            cosines = faces @ faces.T
+            distinct = ~np.triu(cosines >= _COPY, 1).any(axis=0)
+            if cosines.min() >= self.thresholds.identify and distinct.all():
+                return distinct
+        method = OneClassFilter(min_coherence=self.thresholds.identify)
+        if distinct.sum() >= MIN_ROWS and method.fit(faces[distinct]).has_main_class_:
+            distinct[distinct] = method.labels_ == 1
+            return distinct
+        # With no two different shots of anyone, the copies are all there is to go by.
+        if not distinct.all() and method.fit(faces).has_main_class_:
+            return method.labels_ == 1
+        return None
+
+    def _one_face_each(self, rows: NDArray[Any]) -> NDArray[Any]:
+        """In each photo, the face most like the one that recurs in the most photos."""
+        _, photo, counts = np.unique(self.photos[rows], return_inverse=True, return_counts=True)
+        if len(counts) == len(rows):
+            return rows
+        largest = np.zeros(len(counts))
+        np.maximum.at(largest, photo, self.prominence[rows])
+        bonus = _PROMINENCE_VOTES * self.prominence[rows] / np.maximum(largest[photo], 1e-9)
+        sample = np.argsort(photo, kind="stable")[:_MOST_COMPARED]
+        faces = self.vectors[rows[sample]]
+        alike = faces @ faces.T >= self.thresholds.verify
+        starts = np.flatnonzero(np.diff(photo[sample], prepend=-1))
+        votes = np.logical_or.reduceat(alike, starts, axis=1).sum(axis=1)
+        seed = np.argmax(votes + alike @ bonus[sample] / np.maximum(alike.sum(axis=1), 1))
+        if votes[seed] < 2:
+            return self._best_in_each_photo(rows, bonus)
+        return self._best_in_each_photo(rows, self.vectors[rows] @ faces[alike[seed]].sum(axis=0))
+
+    def _best_in_each_photo(self, rows: NDArray[Any], merit: NDArray[Any]) -> NDArray[Any]:
+        ranked = rows[np.argsort(-merit, kind="stable")]
+        return ranked[np.unique(self.photos[ranked], return_index=True)[1]]
+
+
+class _Gallery:
+    """The mean face of everyone who has one, for comparing people with each other."""
+
+    def __init__(self, vectors: Vectors, verdicts: dict[str, _Verdict], thresholds: Thresholds):
+        self.names = [name for name, v in verdicts.items() if v.problem != "no_main_person"]
+        self.centres = np.array([_centre(vectors[verdicts[name].members]) for name in self.names])
+        self.match = thresholds.identify + thresholds.per_decade * np.log10(len(verdicts) / 1000)
+        self.certain = thresholds.certain
+
+    def suggest(self, faces: Vectors, own: Sequence[str]) -> list[str | None]:
+        """For each face, the other person whom it matches."""
+        if not len(faces):
+            return []
+        cosines, places = nearest(faces, self.centres, min(2, len(self.names)))
+        return [
+            next((self.names[p] for p in row[matching] if self.names[p] != name), None)
+            for row, matching, name in zip(places, cosines >= self.match, own, strict=True)
+        ]
+
+    def twins(self) -> list[tuple[str, str]]:
+        """Pairs of labels whose mean faces are those of one person."""
+        if len(self.names) < 2:
+            return []
+        cosines, places = nearest(self.centres, self.centres, min(_TWINS_SOUGHT, len(self.names)))
+        pairs = {
+            (min(one, places[one, rank]), max(one, places[one, rank]))
+            for one, rank in zip(*np.nonzero(cosines >= self.certain), strict=True)
+        }
+        return [(self.names[one], self.names[two]) for one, two in sorted(pairs) if one != two]
+
+
+def _centre(faces: Vectors) -> Vectors:
+    total = faces.sum(axis=0)
+    return total / (np.linalg.norm(total) or 1)
+
+
+def _flags(verdicts: dict[str, _Verdict], vectors: Vectors, gallery: _Gallery) -> list[Flag]:
+    strays = sorted(
+        (float(score), int(row), name)
+        for name, verdict in verdicts.items()
+        for score, row in zip(verdict.scores[~verdict.kept], verdict.strays, strict=True)
+    )
+    suggested = gallery.suggest(vectors[[row for _, row, _ in strays]], [s[2] for s in strays])
+    return [
+        Flag(row, name, other, score)
+        for (score, row, name), other in zip(strays, suggested, strict=True)
+    ]
+
+
+def _findings(verdicts: dict[str, _Verdict], judge: _Judge, gallery: _Gallery) -> Iterator[Finding]:
+    """Those that need the user most come first."""
+    for name, verdict in verdicts.items():
+        least = max(MIN_ROWS, _SECOND_PERSON_SHARE * len(verdict.members))
+        if len(verdict.strays) >= least:
+            second = judge.person(verdict.strays)
+            if not second.problem and len(second.members) >= least:
+                centre = _centre(judge.vectors[second.members])
+                (other,) = gallery.suggest(centre[None], [name])
+                yield Finding("two_people", name, other, second.members)
+    for name, other in gallery.twins():
+        yield Finding("same_person", name, other, verdicts[other].members)
+    for kind in "no_main_person", "too_small":
+        for name, verdict in verdicts.items():
+            if verdict.problem and verdict.problem == kind:
+                yield Finding(verdict.problem, name, None, verdict.rows)
