@@ -1,5 +1,6 @@
 """The cosines at which a model's faces count as one person."""
 
+import math
 from dataclasses import dataclass
 
 
@@ -12,3 +13,30 @@ class Thresholds:
     identify: float  # names at most 1% of strangers
     certain: float  # overrules even sharing a photo
     per_decade: float
+
+    def group_among(self, people: int) -> float:
+        return self.group + self.per_decade * math.log10(max(people, 30) / 1000)
+
+    def identify_among(self, people: int) -> float:
+        return max(self.verify, self.identify + self.per_decade * math.log10(max(people, 1) / 1000))
+
+
+SFACE_THRESHOLDS = Thresholds(verify=0.37, group=0.41, identify=0.47, certain=0.62, per_decade=0.05)
+_SFACE_STRANGERS = (0.097, 0.0875)  # the mean and deviation of the cosine between strangers
+
+
+def thresholds_for(mean: float, deviation: float) -> Thresholds:
+    """Place another network's thresholds as far out among its strangers as SFace's are."""
+    sface, (sface_mean, sface_deviation) = SFACE_THRESHOLDS, _SFACE_STRANGERS
+    stretch = deviation / sface_deviation
+
+    def placed(cosine: float) -> float:
+        return min(mean + (cosine - sface_mean) * stretch, 0.99)
+
+    return Thresholds(
+        verify=placed(sface.verify),
+        group=min(sface.group * stretch / (1 - mean) * (1 - sface_mean), 0.99),
+        identify=placed(sface.identify),
+        certain=min(max(placed(sface.certain), sface.certain), 0.99),
+        per_decade=sface.per_decade * stretch,
+    )

@@ -1,0 +1,113 @@
+"""From a model's name to a small record that any process can load it from."""
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import platformdirs
+
+from mien.errors import MienError
+from mien.media.atomic import replacing
+from mien.models import files
+from mien.models.thresholds import SFACE_THRESHOLDS, Thresholds
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
+
+SFACE, CLASSIC = "sface", "classic"
+THRESHOLDS_KEY = "mien_thresholds"
+
+_RECIPE = 1  # raise it when `preparing` changes, so that cached graphs are made again
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    """A model whose graphs lie ready in `cache_folder()`."""
+
+    name: str  # what `--model` takes to choose it again
+    identity: str
+    detector: str | None = None
+    embedder: str | None = None
+    thresholds: Thresholds | None = None  # None: its own, or still to be calibrated
+    takes_batches: bool = True
+
+    @property
+    def graphs(self) -> list[str]:
+        return [name for name in (self.detector, self.embedder) if name]
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("MIEN_CACHE") or platformdirs.user_cache_dir("mien"))
+
+
+def requested_model(name: str | os.PathLike[str] | None) -> str | None:
+    """The model that the user named, in the call or in the environment."""
+    return os.fspath(name) if name else os.environ.get("MIEN_MODEL") or None
+
+
+def choose_model(
+    name: str | os.PathLike[str] | None = None, folder: str | os.PathLike[str] | None = None
+) -> ModelChoice:
+    """Get a model's files and prepare them. `name` is sface, classic or FILE.onnx[@MEAN,STD]."""
+    name = requested_model(name) or SFACE
+    if name.lower() == CLASSIC:
+        return ModelChoice(CLASSIC, CLASSIC)
+    if name.lower() != SFACE and ".onnx" not in name.lower():
+        raise MienError(f"There is no model {name!r}. Choose sface, classic or an .onnx file.")
+    yunet = published_file(files.YUNET, folder)
+    detector = _cached("yunet", lambda preparing: preparing.yunet_graph(yunet))
+    if name.lower() != SFACE:
+        return _own_network(name, detector)
+    sface = published_file(files.SFACE, folder)
+    embedder = _cached(SFACE, lambda preparing: preparing.sface_graph(sface))
+    return ModelChoice(SFACE, SFACE, detector, embedder, SFACE_THRESHOLDS)
+
+
+def published_file(file: files.PublishedFile, folder: str | os.PathLike[str] | None) -> Path:
+    folder = folder or os.environ.get("MIEN_MODELS")
+    return files.fetch(file, Path(folder).expanduser() if folder else None)
+
+
+def _own_network(name: str, detector: str) -> ModelChoice:
+    from mien.models.preparing import read_network, with_scaling
+
+    file, _, option = (name, "", "") if name.lower().endswith(".onnx") else name.rpartition("@")
+    path = Path(file or name).expanduser().absolute()
+    if not path.is_file():
+        raise MienError(f"The model file {path} does not exist.")
+    network = read_network(path)
+    facts = {entry.key: entry.value for entry in network.metadata_props}
+    try:
+        numbers = option.split(",") if option else [facts["input_mean"], facts["input_std"]]
+        mean, deviation = map(float, numbers)
+        if not deviation > 0:
+            raise ValueError(deviation)
+    except (KeyError, ValueError):
+        raise MienError(
+            f"Say how {path.name} wants its input scaled, as (x - MEAN) / STD: add @MEAN,STD to "
+            f"its name. Most take {path.name}@127.5,127.5; SFace takes @0,1. Or give the file "
+            "the metadata input_mean and input_std."
+        ) from None
+    identity = f"onnx-{files.sha256_of(path)[:16]}-{mean:g}-{deviation:g}"
+    return ModelChoice(
+        f"{path}@{option}" if option else str(path),
+        identity,
+        detector,
+        _cached(identity, lambda _: with_scaling(network, mean, deviation)),
+        Thresholds(**json.loads(facts[THRESHOLDS_KEY])) if THRESHOLDS_KEY in facts else None,
+        takes_batches=network.graph.input[0].type.tensor_type.shape.dim[0].dim_value == 0,
+    )
+
+
+def _cached(stem: str, make: "Callable[..., ModelProto]") -> str:
+    path = cache_folder() / f"{stem}.{_RECIPE}.onnx"
+    if not path.exists():
+        from mien.models import preparing
+
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as temporary:
+            temporary.write_bytes(make(preparing).SerializeToString())
+    return path.name

@@ -1,0 +1,144 @@
+"""From a photo to its faces: choose the resolution, repair, detect, align and embed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mien.media.images import Box, Image, iou
+from mien.media.orientation import stored_box, upright_pixels
+from mien.media.photos import SHRINKS, Photo
+from mien.models.base import Detection, Detector, Face, FaceModel
+from mien.models.geometry import moved, resized, similarity
+from mien.models.noise import repaired
+from mien.models.quality import rate_quality, sharpness
+
+LEAST_SCORE = 0.7
+
+_SMALLEST_SHARE = 0.025  # of the short side
+_ALWAYS_FOUND = 100  # pixels; matters in panoramas
+_TOO_FEW_PIXELS = 10
+_NATIVE_SMALLEST = 18
+_DECODED_SMALLEST = 32  # pixels that the smallest face keeps in a reduced decode
+_ENOUGH_TO_EMBED = 56
+_DETAIL_WORTH_DECODING = 0.75  # sharpness at which more pixels would show more
+_SURELY_UPRIGHT = 0.905
+_SURELY_A_FACE = 0.87
+_TURNS = {6: 1j, 8: -1j, 3: -1}  # orientation: the same turn as a complex factor
+
+
+@dataclass(frozen=True)
+class View:
+    """A photo decoded at some scale."""
+
+    photo: Photo
+    pixels: Image
+
+    @classmethod
+    def of(cls, photo: Photo) -> "View":
+        """Decode no more pixels than the smallest face sought needs."""
+        fitting = [s for s in SHRINKS if smallest_face(photo.size) / s >= _DECODED_SMALLEST]
+        return cls(photo, photo.pixels(max(fitting, default=1)))
+
+    @property
+    def scale(self) -> float:
+        return max(self.pixels.shape[:2]) / max(self.photo.size)
+
+    def within(self, detection: Detection) -> Detection:
+        """A detection in the photo's pixels, moved into this view's."""
+        return moved(detection, similarity(self.scale, 0))
+
+    def box_within(self, box: Box) -> Box:
+        x, y, width, height = (side * self.scale for side in box)
+        return x, y, width, height
+
+
+def smallest_face(size: Sequence[int]) -> float:
+    """The size in pixels from which faces are sought in a picture of this size."""
+    smallest = min(_SMALLEST_SHARE * min(size), _ALWAYS_FOUND)
+    # Enlarging a thumbnail would only find faces that no one could recognise.
+    return smallest if smallest >= _TOO_FEW_PIXELS else _NATIVE_SMALLEST
+
+
+def find_faces(model: FaceModel, source: Photo | View) -> list[Face]:
+    """Every face in a photo, the largest first, in the photo's upright pixels."""
+    view = source if isinstance(source, View) else View.of(source)
+    image = repaired(view.pixels)
+    found = _detect_any_way_up(model.detector, image, smallest_face(view.photo.size) * view.scale)
+    found.sort(key=lambda face: -face.box[2] * face.box[3])
+    crops = [model.embedder.align(image, face) for face in found]
+    lacks_pixels = view.scale < 1 and any(
+        face.box[2] < _ENOUGH_TO_EMBED
+        and sharpness(crop) > _DETAIL_WORTH_DECODING * face.box[2] / _ENOUGH_TO_EMBED + 0.2
+        for face, crop in zip(found, crops, strict=True)
+    )
+    found = [moved(face, similarity(1 / view.scale, 0)) for face in found]
+    if lacks_pixels:
+        image = repaired(view.photo.pixels())
+        crops = [model.embedder.align(image, face) for face in found]
+    return _faces(model, found, crops, view.photo.size)
+
+
+def embed_faces(model: FaceModel, image: Image, detections: Sequence[Detection]) -> list[Face]:
+    """Embed and rate faces that were already found in `image`."""
+    crops = [model.embedder.align(image, face) for face in detections]
+    return _faces(model, detections, crops, (image.shape[1], image.shape[0]))
+
+
+def find_face_in(model: FaceModel, view: View, box: Box) -> Face | None:
+    """Look harder where someone says that there is a face."""
+    x, y, width, height = view.box_within(box)
+    left, top = int(max(0, x - width / 2)), int(max(0, y - height / 2))
+    region = view.pixels[top : int(y + 1.5 * height) + 1, left : int(x + 1.5 * width) + 1]
+    if min(region.shape[:2]) < _TOO_FEW_PIXELS:
+        return None
+    region = repaired(region.copy())
+    back = similarity(1 / view.scale, complex(left, top) / view.scale)
+    for face in model.detector.detect(region, max(min(width, height) / 4, 3)):
+        if iou((placed := moved(face, back)).box, box) > 0.25:
+            return _faces(model, [placed], [model.embedder.align(region, face)], view.photo.size)[0]
+    return None
+
+
+def detect_upright(detector: Detector, image: Image, smallest: float) -> list[Detection]:
+    return [face for face in detector.detect(image, smallest) if face.score >= LEAST_SCORE]
+
+
+def _detect_any_way_up(detector: Detector, image: Image, smallest: float) -> list[Detection]:
+    """Scanned prints lie any way up, with no tag to say so."""
+    upright = detect_upright(detector, image, smallest)
+    if _best_score(upright) >= _SURELY_UPRIGHT:
+        return upright
+    glance = resized(image, min(1, _NATIVE_SMALLEST / (2 * smallest)))
+    scores = {
+        turn: _best_score(detector.detect(upright_pixels(glance, turn), _NATIVE_SMALLEST))
+        for turn in _TURNS
+    }
+    turn = max(scores, key=lambda turn: scores[turn])
+    if scores[turn] < max(_SURELY_A_FACE, _best_score(upright) + 0.02):
+        return upright
+    turned = upright_pixels(image, turn)
+    origin = stored_box((0, 0, 0, 0), (turned.shape[1], turned.shape[0]), turn)
+    back = similarity(1 / _TURNS[turn], complex(*origin[:2]))
+    return [moved(face, back) for face in detect_upright(detector, turned, smallest)]
+
+
+def _best_score(detections: Sequence[Detection]) -> float:
+    return max((detection.score for detection in detections), default=0.0)
+
+
+def _faces(
+    model: FaceModel, found: Sequence[Detection], crops: Sequence[Image], size: Sequence[int]
+) -> list[Face]:
+    if not found:
+        return []
+    return [
+        Face(_inside(face.box, size), face.landmarks, face.score, vector,
+             rate_quality(face, crop), model.identity)
+        for face, crop, vector in zip(found, crops, model.embedder.embed(crops), strict=True)
+    ]  # fmt: skip
+
+
+def _inside(box: Box, size: Sequence[int]) -> Box:
+    """Whole pixels, cut at the picture's edge."""
+    left, top = (min(max(round(box[i]), 0), size[i] - 1) for i in (0, 1))
+    right, bottom = (min(round(box[i] + box[i + 2]), size[i]) for i in (0, 1))
+    return left, top, max(right - left, 1), max(bottom - top, 1)

@@ -1,0 +1,69 @@
+"""Similarity transforms of images, points and detections."""
+
+from typing import Any, TypeAlias
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from mien.media.images import Image
+from mien.models.base import Detection
+
+Affine: TypeAlias = NDArray[Any]  # (2, 3)
+
+
+def fit_similarity(source: NDArray[Any], target: NDArray[Any]) -> Affine:
+    """The least-squares turn, scale and shift that takes `source` points to `target`."""
+    z, w = source @ (1, 1j), target @ (1, 1j)
+    z_centre, w_centre = z.sum() / len(z), w.sum() / len(w)
+    z -= z_centre
+    gain = np.vdot(z, w) / max(np.vdot(z, z).real, 1e-9)
+    return similarity(gain, w_centre - gain * z_centre)
+
+
+def similarity(gain: complex, shift: complex) -> Affine:
+    """The map `z -> gain * z + shift` on points written as `x + iy`."""
+    return np.array([[gain.real, -gain.imag, shift.real], [gain.imag, gain.real, shift.imag]])
+
+
+def cut(image: Image, transform: Affine, side: int) -> Image:
+    """Warp into a square. Averages first where the warp shrinks, which would alias otherwise."""
+    step = int(1 / max(np.hypot(*transform[:, 0]), 1e-6) + 0.5)
+    if step > 1:
+        corners = np.array([(0, 0), (0, side), (side, 0), (side, side)])
+        reach = moved_points(corners, cv2.invertAffineTransform(transform))
+        low = np.clip(reach.min(0) - step, 0, image.shape[1::-1]).astype(int)
+        high = np.clip(reach.max(0) + 2 * step, 0, image.shape[1::-1]).astype(int)
+        size = (high - low) // step
+        if size.min() > 0:
+            high = low + size * step
+            region = image[low[1] : high[1], low[0] : high[0]]
+            image = cv2.resize(region, tuple(size), interpolation=cv2.INTER_AREA)
+            origin = moved_points(low + (step - 1) / 2, transform)
+            transform = np.column_stack([transform[:, :2] * step, origin])
+    return cv2.warpAffine(image, transform, (side, side))
+
+
+def resized(image: Image, scale: float) -> Image:
+    """Resize without aliasing; halving is many times faster than a general area filter."""
+    height, width = image.shape[:2]
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
+        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return image if image.shape[1::-1] == size else cv2.resize(image, size)
+
+
+def moved_points(points: NDArray[Any], transform: Affine) -> NDArray[Any]:
+    return points @ transform[:, :2].T + transform[:, 2]
+
+
+def moved(detection: Detection, transform: Affine) -> Detection:
+    """A detection after a similarity transform; its box stays parallel to the axes."""
+    x, y, width, height = detection.box
+    (a, b, dx), (c, d, dy) = transform.tolist()
+    x, y = x + width / 2, y + height / 2
+    scale = (a * a + c * c) ** 0.5
+    width, height = (height, width) if abs(c) > abs(a) else (width, height)
+    width, height = width * scale, height * scale
+    box = (a * x + b * y + dx - width / 2, c * x + d * y + dy - height / 2, width, height)
+    return Detection(box, moved_points(detection.landmarks, transform), detection.score)
