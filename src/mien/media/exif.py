@@ -1,0 +1,87 @@
+"""The few EXIF facts that mien uses. Broken EXIF costs those facts, never the picture."""
+
+import re
+import struct
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from PIL.ExifTags import IFD, Base
+from PIL.Image import Exif
+
+_DATE = re.compile(r"\s*(\d{4})[:/.-](\d\d)[:/.-](\d\d)(?:[ T](\d\d):(\d\d)(?::(\d\d))?)?")
+_XMP_DATE = re.compile(rb"""(?::DateTimeOriginal|photoshop:DateCreated)(?:=["']|>)([\dT:-]+)""")
+_FIRST_PHOTO_YEAR = 1826
+_APPLE_HEADER = b"Apple iOS\0"
+_APPLE_DIRECTORY = 14  # offset of the entry count in Apple's maker note
+_APPLE_CONTENT_ID = 0x0011
+
+
+class Facts(NamedTuple):
+    """What EXIF says of a photo; see `Photo`."""
+
+    orientation: int = 1
+    taken: str | None = None
+    live_id: str | None = None
+    from_camera: bool = False
+
+
+def read_facts(load: Callable[[], Exif], xmp: bytes | None = None) -> Facts:
+    """Gather whatever can be read from the EXIF that `load` returns."""
+    tags: dict[int, Any] = {}
+    with suppress(Exception):  # Pillow raises many kinds on junk
+        exif = load()
+        for tag in (Base.Orientation, Base.DateTime):
+            tags[tag] = exif.get(tag)
+        tags = {**exif.get_ifd(IFD.Exif), **tags}
+    orientation = tags.get(Base.Orientation)
+    tagged = orientation in range(1, 9)
+    return Facts(
+        orientation=int(tags[Base.Orientation]) if tagged else 1,
+        taken=_taken(tags, xmp),
+        live_id=_live_id(tags.get(Base.MakerNote)),
+        # Scanners write a make and an orientation too, but no exposure.
+        from_camera=tagged and (Base.ExposureTime in tags or Base.FNumber in tags),
+    )
+
+
+def parse_exif(data: bytes | None) -> Exif:
+    """Parse a bare EXIF block."""
+    exif = Exif()
+    exif.load(data or b"")
+    return exif
+
+
+def local_time(text: object) -> str | None:
+    """An EXIF or ISO date as `YYYY-MM-DDTHH:MM:SS`; None for junk such as all zeros."""
+    if not (isinstance(text, str) and (match := _DATE.match(text))):
+        return None
+    year, month, day, hour, minute, second = (int(part or 0) for part in match.groups())
+    try:
+        moment = datetime(year, month, day, hour, minute, second)
+    except ValueError:
+        return None
+    return moment.isoformat() if year >= _FIRST_PHOTO_YEAR else None
+
+
+def _taken(tags: Mapping[int, Any], xmp: bytes | None) -> str | None:
+    return (
+        local_time(tags.get(Base.DateTimeOriginal))
+        or local_time((match := _XMP_DATE.search(xmp or b"")) and match[1].decode())
+        or local_time(tags.get(Base.DateTimeDigitized))
+        or local_time(tags.get(Base.DateTime))
+    )
+
+
+def _live_id(note: object) -> str | None:
+    if not (isinstance(note, bytes) and note.startswith(_APPLE_HEADER)):
+        return None
+    with suppress(struct.error):
+        (count,) = struct.unpack_from(">H", note, _APPLE_DIRECTORY)
+        for index in range(count):
+            entry = _APPLE_DIRECTORY + 2 + 12 * index
+            tag, _, length, offset = struct.unpack_from(">HHII", note, entry)
+            if tag == _APPLE_CONTENT_ID:
+                return note[offset : offset + length].decode("ascii", "replace").strip("\0") or None
+    return None
