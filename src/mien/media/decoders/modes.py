@@ -29,7 +29,7 @@ def from_pillow(image: PIL.Image.Image) -> Image:
             paper = PIL.Image.new("RGB", band.size, "white")
             paper.paste(band, mask=band)
             band = paper
-        pixels[rows] = band if band.mode == "RGB" else band.convert("RGB")
+        pixels[rows] = np.asarray(band if band.mode == "RGB" else band.convert("RGB"))
     return pixels
 
 

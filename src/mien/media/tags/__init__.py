@@ -1,0 +1,1 @@
+"""One reader per kind of metadata that names people."""

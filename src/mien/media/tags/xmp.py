@@ -1,0 +1,128 @@
+"""Read and edit XMP as XML, in whichever of RDF's equivalent spellings it was saved."""
+
+from collections.abc import Iterator, Mapping
+from typing import TypeAlias
+
+from lxml import etree
+
+from mien.errors import UnreadableFileError
+
+Element: TypeAlias = etree._Element
+
+NAMESPACES = {
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "tiff": "http://ns.adobe.com/tiff/1.0/",
+    "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
+    "stArea": "http://ns.adobe.com/xmp/sType/Area#",
+    "stDim": "http://ns.adobe.com/xap/1.0/sType/Dimensions#",
+    "MP": "http://ns.microsoft.com/photo/1.2/",
+    "MPRI": "http://ns.microsoft.com/photo/1.2/t/RegionInfo#",
+    "MPReg": "http://ns.microsoft.com/photo/1.2/t/Region#",
+    "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
+    "mien": "urn:mien:xmp:1.0/",
+}
+EMPTY = (
+    '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>'
+    f'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="{NAMESPACES["rdf"]}"/></x:xmpmeta>'
+    '<?xpacket end="w"?>'
+).encode()
+
+
+def tag(name: str) -> str:
+    """`prefix:Name` as lxml spells it."""
+    prefix, local = name.split(":")
+    return f"{{{NAMESPACES[prefix]}}}{local}"
+
+
+def parse(data: bytes) -> Element:
+    """The packet's `rdf:RDF` element, which acts as the struct of all top-level properties."""
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True)
+    try:
+        root = etree.fromstring(data.lstrip(), parser)
+    except etree.XMLSyntaxError as error:
+        raise UnreadableFileError(f"the XMP is not well-formed XML ({error.msg})") from error
+    if root.getroottree().docinfo.doctype:  # type: ignore[union-attr]
+        raise UnreadableFileError("the XMP has a DOCTYPE, which is not allowed")
+    rdf = next(root.iter(tag("rdf:RDF")), None)
+    if rdf is None:
+        raise UnreadableFileError("the file is XML but not XMP")
+    return rdf
+
+
+def serialize(rdf: Element) -> bytes:
+    """The whole document around `rdf`."""
+    return etree.tostring(rdf.getroottree(), encoding="utf-8") + b"\n"
+
+
+def child(struct: Element | None, *path: str) -> Element | None:
+    """The element of a field, or of a field of that field."""
+    for name in path:
+        fields = (field for holder in _holders(struct) for field in holder.iterchildren(tag(name)))
+        struct = next(fields, None)
+    return struct
+
+
+def text(struct: Element | None, name: str) -> str:
+    """The value of a simple field, saved as an attribute or as an element; empty if absent."""
+    for holder in _holders(struct):
+        if (value := holder.get(tag(name))) is not None:
+            return value
+    field = child(struct, name)
+    return "" if field is None else content(field)
+
+
+def content(element: Element) -> str:
+    """An element's text; of alternative languages, the first."""
+    return str(next(iter(items(element)), element).xpath("string()"))
+
+
+def number(struct: Element | None, name: str) -> float:
+    """The value of a numeric field; NaN if it is absent or junk."""
+    try:
+        return float(text(struct, name))
+    except ValueError:
+        return float("nan")
+
+
+def items(array: Element | None) -> list[Element]:
+    """The `rdf:li` elements of a Bag, Seq or Alt field."""
+    return [] if array is None else array.findall(f"*/{tag('rdf:li')}")
+
+
+def add(struct: Element, name: str, value: str | Mapping[str, object] | None = None) -> Element:
+    """Add a field: text, a struct from a mapping of its fields, or an empty element."""
+    holder = _holder_to_write(struct)
+    names = [name, *value] if isinstance(value, Mapping) else [name]
+    prefixes = {each.split(":")[0] for each in names}
+    nsmap = {prefix: NAMESPACES[prefix] for prefix in sorted(prefixes)}
+    field = etree.SubElement(holder, tag(name), nsmap=nsmap)
+    field.tail = "\n"
+    if isinstance(value, Mapping):
+        field.set(tag("rdf:parseType"), "Resource")
+        for key, inner in value.items():
+            add(field, key, inner if isinstance(inner, Mapping) else str(inner))
+    else:
+        field.text = value
+    return field
+
+
+def remove(element: Element | None) -> None:
+    """Take a field or an item out, if there is one."""
+    if element is not None and (parent := element.getparent()) is not None:
+        parent.remove(element)
+
+
+def _holders(struct: Element | None) -> Iterator[Element]:
+    """A struct's fields sit in its own element or in an `rdf:Description` inside it."""
+    if struct is not None:
+        yield struct
+        yield from struct.iterchildren(tag("rdf:Description"))
+
+
+def _holder_to_write(struct: Element) -> Element:
+    holders = list(_holders(struct))
+    if len(holders) > 1:
+        return holders[1]
+    if struct.tag == tag("rdf:RDF"):
+        return etree.SubElement(struct, tag("rdf:Description"), {tag("rdf:about"): ""})
+    return struct
