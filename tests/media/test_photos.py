@@ -223,6 +223,13 @@ def test_a_truncated_file_is_refused(scene, format, share):
         open_photo(data[: int(len(data) * share)]).pixels()
 
 
+def test_a_heic_that_lacks_its_last_tiles_is_refused(collins):
+    data = encode(collins, "HEIF", tile_size=128)
+    assert difference(open_photo(data).pixels(), collins) < LOSSY
+    with pytest.raises(UnreadableFileError, match="part of the picture is missing"):
+        open_photo(data[: len(data) * 4 // 5])
+
+
 def test_reasons_leave_out_the_path(tmp_path, scene):
     (tmp_path / "empty.jpg").touch()
     (tmp_path / "text.nef").write_text("no photo " * 99)

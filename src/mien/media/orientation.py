@@ -19,6 +19,7 @@ STEPS = {
     7: (True, True, True),
     8: (True, False, True),
 }
+_ROTATIONS = {6: cv2.ROTATE_90_CLOCKWISE, 8: cv2.ROTATE_90_COUNTERCLOCKWISE}  # one pass, not two
 _FLIP_CODES = {(True, False): 1, (False, True): 0, (True, True): -1}
 
 
@@ -57,12 +58,13 @@ def stored_box(box: Box, upright_size: Size, orientation: int) -> Box:
 
 def upright_pixels(pixels: Image, orientation: int) -> Image:
     """Stand stored pixels upright; orientation 1 returns the same array."""
+    if orientation in _ROTATIONS:
+        return cv2.rotate(pixels, _ROTATIONS[orientation])
     swap, mirror_x, mirror_y = STEPS[orientation]
     turned = cv2.transpose(pixels) if swap else pixels
     if not (mirror_x or mirror_y):
         return turned
-    # The transposed copy is ours, so it can be mirrored in place.
-    return cv2.flip(turned, _FLIP_CODES[mirror_x, mirror_y], turned if swap else None)
+    return cv2.flip(turned, _FLIP_CODES[mirror_x, mirror_y])
 
 
 def stored_pixels(pixels: Image, orientation: int) -> Image:

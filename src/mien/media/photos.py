@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
+import cv2
 import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
@@ -58,7 +59,11 @@ class Photo:
         if shrink not in SHRINKS:
             raise ValueError(f"shrink is one of {SHRINKS}; got {shrink}.")
         with decoding():
-            return self._decode(shrink)
+            pixels = self._decode(shrink)
+            if (shrink == 1 or not self.cheap_shrink) and pixels.shape[1::-1] != self.size:
+                # Some RAW and HEIC headers misstate the size, on which every box depends.
+                return cv2.resize(pixels, self.size, interpolation=cv2.INTER_AREA)
+            return pixels
 
 
 def open_photo(source: Source, name: str = "") -> Photo:

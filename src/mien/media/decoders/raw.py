@@ -5,7 +5,6 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, BinaryIO
 
-import cv2
 from PIL.Image import Exif
 from threadpoolctl import threadpool_limits
 
@@ -32,7 +31,7 @@ def read_header(source: Source, file: BinaryIO) -> Header:
         check_size(size)
         taken = facts.taken or _taken(raw)
     facts = facts._replace(orientation=orientation, taken=taken, from_camera=True)
-    return Header(size, partial(_develop, source, size), facts, xmp, cheap_shrink=True)
+    return Header(size, partial(_develop, source), facts, xmp, cheap_shrink=True)
 
 
 @contextmanager
@@ -63,9 +62,6 @@ def _taken(raw: Any) -> str | None:
     return moment.isoformat() if moment and moment.year > 1970 else None
 
 
-def _develop(source: Source, size: Size, shrink: int) -> Image:
+def _develop(source: Source, shrink: int) -> Image:
     with _opened(source) as raw, threadpool_limits(1, "openmp"):
-        pixels = as_rgb(raw.postprocess(use_camera_wb=True, half_size=shrink > 1))
-    if shrink == 1 and pixels.shape[1::-1] != size:  # Fuji's diagonal sensors
-        return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
-    return pixels
+        return as_rgb(raw.postprocess(use_camera_wb=True, half_size=shrink > 1))

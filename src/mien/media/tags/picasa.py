@@ -35,14 +35,14 @@ def _parse(ini: str, stamp: object) -> tuple[dict[str, str], dict[str, str]]:
     Not configparser: it gives up on the stray lines that Picasa leaves after a crash.
     """
     faces, contacts, section = {}, {}, ""
-    for raw_line in read_sidecar(ini).decode("utf-8-sig", "replace").split("\n"):
-        line = raw_line.strip()
+    for raw_line in read_sidecar(ini).splitlines():
+        line = raw_line.decode("utf-8-sig", "replace").strip()
         key, _, value = line.partition("=")
         if line.startswith("[") and line.endswith("]"):
             section = fold(line[1:-1])
         elif section == "contacts2":
             contacts[_contact_id(key)] = clean_name(value.partition(";")[0])
-        elif key.strip() == "faces":
+        elif key.strip().lower() == "faces":
             faces[section] = value
     return faces, contacts
 
