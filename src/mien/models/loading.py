@@ -26,11 +26,12 @@ def load(choice: ModelChoice) -> FaceModel:
         from mien.models.classic import load_classic
 
         return load_classic()
+    detector = cache_folder() / choice.detector
     network = best_network(cache_folder() / choice.embedder)
     batch = _CPU_BATCH if isinstance(network, OpenVinoNetwork) else _GPU_BATCH
     return FaceModel(
         choice.identity,
-        YuNet(OpenVinoNetwork(cache_folder() / choice.detector)),
+        YuNet(OpenVinoNetwork(detector), OpenVinoNetwork(detector)),
         ArcFaceEmbedder(network, batch if choice.takes_batches else 1),
         # Until a library calibrates a user's network, SFace's are the careful guess.
         choice.thresholds or SFACE_THRESHOLDS,

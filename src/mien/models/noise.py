@@ -8,6 +8,7 @@ from mien.media.images import Image
 _BLOCK, _BLOCKS_A_SIDE = 16, 8
 _DEAD_CONTRAST = 45
 _DEAD_SHARE = 0.007
+_SMEARED = 3.0
 _HARMLESS_NOISE = 8.0  # deviation of the brightness, in grey levels
 
 
@@ -15,37 +16,54 @@ def repaired(image: Image) -> Image:
     """The image itself if it is clean; otherwise a cleaned copy."""
     if min(image.shape[:2]) < _BLOCK:
         return image
-    noise, dead_share = _measure(image)
-    if dead_share > _DEAD_SHARE:
+    sample = _sample(image)
+    if _has_dead_pixels(sample):
         image = _without_dead_pixels(image)
-        noise, _ = _measure(image)
+        sample = _sample(image)
+    noise = _noise(sample)
     return _without_noise(image, noise) if noise > _HARMLESS_NOISE else image
 
 
-def _measure(image: Image) -> tuple[float, float]:
-    """Damage is everywhere and texture is not, so the calmer of some sample blocks decide."""
+def _sample(image: Image) -> Image:
+    """Blocks from all over the image, stacked. Damage shows in all, and texture only in some."""
     rows, columns = (
-        np.linspace(0, side - _BLOCK, _BLOCKS_A_SIDE).astype(int).tolist()
+        [(side - _BLOCK) * i // (_BLOCKS_A_SIDE - 1) for i in range(_BLOCKS_A_SIDE)]
         for side in image.shape[:2]
     )
-    strip = np.concatenate([image[y : y + _BLOCK, x : x + _BLOCK] for y in rows for x in columns])
-    grey = cv2.cvtColor(strip, cv2.COLOR_RGB2GRAY)
-    blocks = grey.reshape(-1, _BLOCK, _BLOCK).astype(np.int16)
-    diagonal = blocks[:, ::2, ::2] + blocks[:, 1::2, 1::2] - blocks[:, ::2, 1::2]
-    diagonal -= blocks[:, 1::2, ::2]
-    spread = np.sort(np.abs(diagonal).reshape(len(blocks), -1).mean(1))
-    noise = float(spread[len(spread) // 3]) * np.sqrt(np.pi / 8)
-    outlying = cv2.absdiff(grey, cv2.medianBlur(grey, 3)) > _DEAD_CONTRAST
-    shares = np.sort(outlying.reshape(len(blocks), -1).mean(1))
-    # Black pixels do not show in the dark, so a third of the blocks is enough.
-    is_sparse = np.median(np.abs(diagonal)) < _HARMLESS_NOISE * 1.5
-    return noise, float(shares[len(shares) * 2 // 3]) if is_sparse else 0.0
+    return np.concatenate([image[y : y + _BLOCK, x : x + _BLOCK] for y in rows for x in columns])
+
+
+def _noise(sample: Image) -> float:
+    """The deviation of the brightness, from the diagonal Haar detail of the calmer blocks."""
+    grey = cv2.cvtColor(sample, cv2.COLOR_RGB2GRAY).astype(np.int16)
+    diagonal = grey[::2, ::2] + grey[1::2, 1::2] - grey[::2, 1::2] - grey[1::2, ::2]
+    spread = np.sort(np.abs(diagonal).reshape(_BLOCKS_A_SIDE**2, -1).mean(1))
+    return float(spread[len(spread) // 3] * np.sqrt(np.pi / 8))
+
+
+def _has_dead_pixels(sample: Image) -> bool:
+    """Are there black specks in nearly every bright block, or white ones in every dark one?"""
+    green = cv2.extractChannel(sample, 1)
+    pixels, medians = (a.reshape(_BLOCKS_A_SIDE**2, -1) for a in (green, cv2.medianBlur(green, 3)))
+    residue = cv2.absdiff(pixels, medians)
+    if np.count_nonzero(residue > _DEAD_CONTRAST) < _DEAD_SHARE / 4 * residue.size:
+        return False
+    # Noise disturbs every pixel a little; a dead one stands far out from a calm block.
+    limits = np.maximum(6 * np.median(residue, axis=1, keepdims=True), _DEAD_CONTRAST)
+    for values, around in ((pixels, medians), (~pixels, ~medians)):
+        specks = (residue > limits) & (values < around // 2)
+        shares = np.sort(specks.mean(1)[np.median(around, axis=1) > 1.5 * _DEAD_CONTRAST])
+        if len(shares) >= 4 and shares[len(shares) // 5] > _DEAD_SHARE:
+            return True
+    return False
 
 
 def _without_dead_pixels(image: Image) -> Image:
     median = cv2.medianBlur(image, 3)
     suspect = (cv2.absdiff(image, median) > _DEAD_CONTRAST // 2) | (image == 0) | (image == 255)
-    return np.where(suspect, median, image)
+    patched = np.where(suspect, median, image)
+    # Compression smears dead pixels over their neighbours; then all need the median.
+    return patched if _noise(_sample(patched)) < _SMEARED else cv2.medianBlur(patched, 3)
 
 
 def _without_noise(image: Image, noise: float) -> Image:

@@ -2,9 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from mien.media.images import Image, iou, overlap
 from mien.models.arcface import TEMPLATE
@@ -20,14 +23,18 @@ _OVERVIEW_MARGIN = 16
 _TILE = 1536  # bounds the memory that a panorama takes
 _LEAST_SCORE = 0.6
 _UNCONFIRMED_PENALTY = 0.1
+_SURE = 0.9
 _VOTE_SHARPNESS = 20
 _CLOSE_UP_SIDE = 128
 _CLOSE_UP = (TEMPLATE - (56, 64)) * 0.85 + _CLOSE_UP_SIDE / 2
 
 
 class YuNet:
-    def __init__(self, network: Network) -> None:
+    """Takes the network twice: one that never changes its input size runs twice as fast."""
+
+    def __init__(self, network: Network, close_up_network: Network) -> None:
         self._network = network
+        self._close_up_network = close_up_network
 
     def detect(self, image: Image, smallest: float) -> list[Detection]:
         short_side = min(image.shape[:2])
@@ -37,8 +44,10 @@ class YuNet:
         if 0.87 < nearest_halving / scale < 1.15:
             scale = nearest_halving
         level = resized(image, scale)
-        found = list(self._search(level, level.shape[1] / image.shape[1], 0))
-        while short_side * scale > 1.25 * _OVERVIEW_SIDE:
+        margin = _OVERVIEW_MARGIN if short_side * scale <= _OVERVIEW_SIDE + 1 else 0
+        found = list(self._search(level, level.shape[1] / image.shape[1], margin))
+        may_hide_larger = short_side * scale > _LARGEST or all(f.score < _SURE for f in found)
+        while may_hide_larger and short_side * scale > _OVERVIEW_SIDE + 1:
             step = max(_OVERVIEW_SIDE / (short_side * scale), 2 * _SMALLEST / _LARGEST)
             level, scale = resized(level, step), scale * step
             found += self._search(level, level.shape[1] / image.shape[1], _OVERVIEW_MARGIN)
@@ -48,7 +57,7 @@ class YuNet:
         """Look again at a face set straight and at a good size, for better landmarks."""
         straighten = fit_similarity(first.landmarks, _CLOSE_UP)
         back = cv2.invertAffineTransform(straighten)
-        for view in self._look(cut(image, straighten, _CLOSE_UP_SIDE)):
+        for view in _look(self._close_up_network, cut(image, straighten, _CLOSE_UP_SIDE)):
             second = moved(view, back)
             if iou(first.box, second.box) > 0.3:
                 return Detection(first.box, second.landmarks, max(first.score, second.score))
@@ -60,41 +69,52 @@ class YuNet:
             for left in range(0, max(1, width - _LARGEST), _TILE - _LARGEST):
                 tile = level[top : top + _TILE, left : left + _TILE]
                 back = similarity(1 / scale, complex(left - margin, top - margin) / scale)
-                for detection in self._look(tile, margin):
+                for detection in _look(self._network, tile, margin):
                     yield moved(detection, back)
 
-    def _look(self, image: Image, margin: int = 0) -> list[Detection]:
-        """One pass of the network, at the image's own scale, inside a black margin."""
-        bottom, right = (margin + -(side + 2 * margin) % 32 for side in image.shape[:2])
-        padded = cv2.copyMakeBorder(image, margin, bottom, margin, right, cv2.BORDER_CONSTANT)
-        outputs = self._network(padded[None])
-        rows = []
-        for level, stride in enumerate(_STRIDES):
-            classes, objects, boxes, points = (output[0] for output in outputs[level::3])
-            squared = (classes * objects)[:, 0]
-            (cells,) = np.nonzero(squared > _LEAST_SCORE**2)
-            if len(cells):
-                y, x = np.divmod(cells, padded.shape[1] // stride)
-                at = np.column_stack([x, y])
-                size = np.exp(boxes[cells, 2:]) * stride
-                corner = (at + boxes[cells, :2]) * stride - size / 2
-                marks = (at[:, None] + points[cells].reshape(-1, 5, 2)) * stride
-                score = np.sqrt(squared[cells])
-                rows.append(np.column_stack([corner, size, marks.reshape(-1, 10), score]))
-        if not rows:
-            return []
-        table = np.concatenate(rows)
-        kept = cv2.dnn.NMSBoxes(table[:, :4].tolist(), table[:, 14].tolist(), 0, 0.3)
-        found = []
-        for best in table[np.ravel(kept)]:
-            near = table[np.abs(table[:, :4] - best[:4]).max(1) < 0.2 * best[2]]
-            # Several cells see each face; their mean is steadier than the best one.
-            weights = np.exp(_VOTE_SHARPNESS * (near[:, 14] - best[14]))
-            mean = weights @ near / weights.sum()
-            found.append(
-                Detection(tuple(mean[:4].tolist()), mean[4:14].reshape(5, 2), float(best[14]))
-            )
-        return found
+
+def _look(network: Network, image: Image, margin: int = 0) -> list[Detection]:
+    """One pass of the network, at the image's own scale, inside a black margin."""
+    bottom, right = (margin + -(side + 2 * margin) % 32 for side in image.shape[:2])
+    padded = cv2.copyMakeBorder(image, margin, bottom, margin, right, cv2.BORDER_CONSTANT)
+    outputs = network(padded[None])
+    classes, objects, boxes, points = (
+        np.concatenate(outputs[first : first + 3], axis=1)[0] for first in (0, 3, 6, 9)
+    )
+    scores = np.sqrt(classes[:, 0] * objects[:, 0])
+    (cells,) = np.nonzero(scores > _LEAST_SCORE)
+    if not len(cells):
+        return []
+    anchors = _anchors(*padded.shape[:2])[cells]
+    at, stride = anchors[:, :2], anchors[:, 2:]
+    size = np.exp(boxes[cells, 2:]) * stride
+    corner = at + boxes[cells, :2] * stride - size / 2
+    landmarks = np.tile(at, 5) + points[cells] * stride
+    return _vote(np.concatenate([corner, size, landmarks], axis=1, dtype=float), scores[cells])
+
+
+@lru_cache(maxsize=16)
+def _anchors(height: int, width: int) -> NDArray[Any]:
+    """The x, y and stride of each output cell."""
+    grids = [np.mgrid[:height:stride, :width:stride].reshape(2, -1) for stride in _STRIDES]
+    return np.concatenate(
+        [
+            np.column_stack([x, y, np.full_like(x, stride)])
+            for (y, x), stride in zip(grids, _STRIDES, strict=True)
+        ]
+    )
+
+
+def _vote(views: NDArray[Any], scores: NDArray[Any]) -> list[Detection]:
+    """Several cells see each face; their mean is steadier than the best one."""
+    found = []
+    for best in np.ravel(cv2.dnn.NMSBoxes(views[:, :4].tolist(), scores.tolist(), 0, 0.3)):
+        near = np.abs(views[:, :4] - views[best, :4]).max(1) < 0.2 * views[best, 2]
+        weights = np.exp(_VOTE_SHARPNESS * (scores[near] - scores[best]))
+        mean = weights @ views[near] / weights.sum()
+        x, y, width, height = mean[:4].tolist()
+        found.append(Detection((x, y, width, height), mean[4:].reshape(5, 2), float(scores[best])))
+    return found
 
 
 def _distinct(found: list[Detection]) -> list[Detection]:
