@@ -17,6 +17,7 @@ import av
 from av.container import InputContainer
 
 from mien.errors import UnreadableFileError
+from mien.media.orientation import Size, turned_size
 from mien.media.video_container import (
     MAX_FRAME_PIXELS,
     Clock,
@@ -25,7 +26,7 @@ from mien.media.video_container import (
     packet_end,
     picture_stream,
 )
-from mien.media.video_frames import Converter, Encoding, Size, Turn
+from mien.media.video_frames import Converter, Encoding, orientation_of
 from mien.media.video_reading import Keyframe, Reading, Timeline
 
 MAX_HOURS = 100
@@ -48,7 +49,7 @@ class Video:
     rate: float  # frames a second, on average
     recorded: datetime | None  # in the camera's time zone if the file has it, else this computer's
     live_photo_id: str | None  # shared with the still of an Apple Live Photo
-    turn: Turn = field(repr=False)
+    orientation: int = field(repr=False)
     encoding: Encoding = field(repr=False)
     timeline: Timeline = field(repr=False)
 
@@ -63,7 +64,7 @@ class Video:
 
     def frames(self, start: float = 0.0, end: float = math.inf, *, threads: int = 1) -> Reading:
         """The frames with `start <= time < end`. With `threads=0` decoding uses every core."""
-        converter = Converter(self.size, self.turn, self.encoding)
+        converter = Converter(self.size, self.orientation, self.encoding)
         return Reading(self.path, self.timeline, converter, start, end, threads)
 
     def keyframes_before(self, times: list[float]) -> list[float]:
@@ -79,8 +80,8 @@ def open_video(path: str | os.PathLike[str]) -> Video:
     with open_container(path) as container:
         stream = picture_stream(container)
         picture = _first_picture(container, stream)
-        turn = Turn.of(picture)
-        width, height = turn.size(_stretched(stream, picture))
+        orientation = orientation_of(picture)
+        width, height = turned_size(_stretched(stream, picture), orientation)
         rate = float(stream.average_rate or stream.guessed_rate or _USUAL_RATE)
         stamp = container.start_time
         origin = (picture.time or 0.0) if stamp is None else stamp / av.time_base
@@ -96,8 +97,8 @@ def open_video(path: str | os.PathLike[str]) -> Video:
         rate=rate,
         recorded=_recording_date(tags),
         live_photo_id=tags.get(LIVE_PHOTO_KEY),
-        turn=turn,
-        encoding=Encoding.of(picture, turn),
+        orientation=orientation,
+        encoding=Encoding.of(picture, orientation),
         timeline=timeline,
     )
 

@@ -4,48 +4,28 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import av
-import cv2
 import numpy as np
 from av.video.reformatter import ColorRange, VideoReformatter
 from numpy.typing import NDArray
 
 from mien.media.images import Image
+from mien.media.orientation import STEPS, Size, turned_size, upright_pixels
 from mien.media.tone_mapping import is_hdr, tone_map
 
-Size: TypeAlias = tuple[int, int]  # width, height
 Planes: TypeAlias = tuple[NDArray[Any], ...]  # Y, U, V; uint8, or uint16 holding 10 bits
 
 _RGB_MATRIX, _BT601_MATRIX = 0, 5  # FFmpeg's AVColorSpace
 
 
-@dataclass(frozen=True)
-class Turn:
-    """Stored pixels to displayed ones: transpose, then flip."""
-
-    transpose: bool = False
-    flip_across: bool = False
-    flip_down: bool = False
-
-    @classmethod
-    def of(cls, picture: av.VideoFrame) -> "Turn":
-        matrix = picture.side_data.get("DISPLAYMATRIX")
-        if matrix is None:
-            return cls()
-        # A stored point (x, y) is shown at (a x + c y, b x + d y).
-        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
-        return cls(True, c < 0, b < 0) if abs(b) > abs(a) else cls(False, a < 0, d < 0)
-
-    def size(self, size: Size) -> Size:
-        return (size[1], size[0]) if self.transpose else size
-
-    def apply(self, pixels: NDArray[Any]) -> NDArray[Any]:
-        if self.transpose:
-            pixels = cv2.transpose(pixels)
-        if self.flip_across:
-            pixels = cv2.flip(pixels, 1)
-        if self.flip_down:
-            pixels = cv2.flip(pixels, 0)
-        return np.ascontiguousarray(pixels)
+def orientation_of(picture: av.VideoFrame) -> int:
+    """The EXIF orientation that does what the picture's display matrix asks."""
+    matrix = picture.side_data.get("DISPLAYMATRIX")
+    if matrix is None:
+        return 1
+    # A stored point (x, y) is shown at (a x + c y, b x + d y).
+    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+    steps = (True, c < 0, b < 0) if abs(b) > abs(a) else (False, a < 0, d < 0)
+    return next(orientation for orientation in STEPS if STEPS[orientation] == steps)
 
 
 @dataclass(frozen=True)
@@ -60,10 +40,10 @@ class Encoding:
     color_trc: int
 
     @classmethod
-    def of(cls, picture: av.VideoFrame, turn: Turn) -> "Encoding":
+    def of(cls, picture: av.VideoFrame, orientation: int) -> "Encoding":
         is_rgb = _is_rgb(picture)
         return cls(
-            size=turn.size((picture.width, picture.height)),
+            size=turned_size((picture.width, picture.height), orientation),
             deep=max(part.bits for part in picture.format.components) > 8,
             colorspace=_BT601_MATRIX if is_rgb else picture.colorspace,
             color_range=int(ColorRange.MPEG) if is_rgb else picture.color_range,
@@ -93,21 +73,24 @@ def plane_arrays(picture: av.VideoFrame) -> Planes:
 class Converter:
     """Converts the pictures of one reading. Setting up a scaler is slow, so they are kept."""
 
-    def __init__(self, size: Size, turn: Turn, encoding: Encoding) -> None:
-        self.size, self.turn, self.encoding = size, turn, encoding
+    def __init__(self, size: Size, orientation: int, encoding: Encoding) -> None:
+        self.size, self.orientation, self.encoding = size, orientation, encoding
         self._idle: dict[tuple[Size, str], list[VideoReformatter]] = {}
 
     def pixels(self, picture: av.VideoFrame, size: Size | None, layout: str) -> NDArray[Any]:
         scaled = self._scale(picture, size or self.size, layout, ColorRange.JPEG)
-        pixels = self.turn.apply(scaled.to_ndarray())
+        pixels = self._upright(scaled.to_ndarray())
         return pixels.copy() if scaled is picture else pixels  # the decoder still needs its own
 
     def planes(self, picture: av.VideoFrame) -> Planes:
         wanted = self.encoding
         stored = picture.format.name.replace("yuvj", "yuv"), picture.width, picture.height
-        if stored != (wanted.pixel_format, *self.turn.size(wanted.size)):
+        if stored != (wanted.pixel_format, *turned_size(wanted.size, self.orientation)):
             picture = self._scale(picture, wanted.size, wanted.pixel_format, wanted.color_range)
-        return tuple(self.turn.apply(plane) for plane in plane_arrays(picture))
+        return tuple(self._upright(plane) for plane in plane_arrays(picture))
+
+    def _upright(self, pixels: NDArray[Any]) -> NDArray[Any]:
+        return np.ascontiguousarray(upright_pixels(pixels, self.orientation))
 
     def _scale(self, picture: av.VideoFrame, size: Size, layout: str, span: int) -> av.VideoFrame:
         # A scaler is taken out while it works, so that threads may convert at the same time.
@@ -118,7 +101,7 @@ class Converter:
             scaler = VideoReformatter()
         scaled = scaler.reformat(
             picture,
-            *self.turn.size(size),
+            *turned_size(size, self.orientation),
             layout,
             dst_colorspace=_BT601_MATRIX if _is_rgb(picture) else None,
             src_color_range=picture.color_range,
