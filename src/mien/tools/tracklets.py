@@ -1,0 +1,165 @@
+"""Stretches of a video in which one face was followed, and how they join into appearances."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mien.media.images import Box, iou
+from mien.models.base import GOOD_QUALITY, Face
+from mien.models.thresholds import Thresholds
+
+CHOSEN_FRAMES = 10
+
+_LONGEST_BREAK = 0.45  # seconds for which a face may vanish within one appearance
+_LONGEST_HIDDEN = 3.0
+_FARTHEST_JUMP = 2.5  # face widths
+_GLIMPSE = 0.25  # seconds
+_CLEAR_QUALITY = 0.85
+_LEAST_WEIGHT = 0.01
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One embedded frame of a face."""
+
+    time: float
+    face: Face
+
+
+@dataclass(eq=False)
+class Tracklet:
+    """Detections and the tracked boxes around them. It never spans a cut."""
+
+    path: list[tuple[float, Box]]
+    end: float
+    first_seen: float  # by the detector; the tracker reaches a little further
+    last_seen: float
+    first_box: Box
+    last_box: Box
+    after_cut: bool = False
+    before_cut: bool = False
+    hidden: bool = False  # it ended as the face turned away or was covered, still in its place
+    sightings: int = 1
+    chosen: list[Sample] = field(default_factory=list)  # the best first
+    portrait: bytes = b""
+
+    @property
+    def start(self) -> float:
+        return self.path[0][0]
+
+    @property
+    def quality(self) -> float:
+        return self.chosen[0].face.quality
+
+    @property
+    def is_a_face(self) -> bool:
+        """Among so many frames, the detector is bound to mistake something in one."""
+        if self.sightings > 1:
+            return True
+        lasts = self.end - self.start > (0 if self.after_cut else _GLIMPSE)
+        return lasts and self.quality >= GOOD_QUALITY
+
+    @property
+    def embeddings(self) -> NDArray[Any]:
+        return np.array([sample.face.embedding for sample in self.chosen])
+
+    @property
+    def embedding(self) -> NDArray[Any]:
+        weights = [max(sample.face.quality, _LEAST_WEIGHT) ** 2 for sample in self.chosen]
+        mean = np.array(weights, np.float32) @ self.embeddings
+        return mean / max(float(np.linalg.norm(mean)), 1e-12)
+
+    def choose(self, samples: Iterable[Sample]) -> None:
+        """Keep the best frames; of equals, the earlier."""
+        by_time = {sample.time: sample for sample in (*self.chosen, *samples)}
+        self.chosen = sorted(by_time.values(), key=lambda s: -s.face.quality)[:CHOSEN_FRAMES]
+
+    def absorb(self, later: "Tracklet") -> None:
+        if later.quality > self.quality:
+            self.portrait = later.portrait
+        self.choose(later.chosen)
+        meeting = max(later.start, self.last_seen)
+        while self.path and self.path[-1][0] >= meeting:
+            self.path.pop()
+        self.path += [step for step in later.path if step[0] >= meeting]
+        # Two parts of a video share one frame.
+        self.sightings += later.sightings - (later.first_seen == self.last_seen)
+        self.end, self.last_seen, self.before_cut = later.end, later.last_seen, later.before_cut
+        self.last_box, self.hidden = later.last_box, later.hidden
+
+
+def cosine_needed(quality: float, followed: bool, thresholds: Thresholds) -> float:
+    """For two faces, moments apart, to be one person; `quality` is that of the worse.
+
+    `followed`: the tracker went from one to the other, and saw no sudden change.
+    """
+    if followed and quality < GOOD_QUALITY:
+        return -1.0  # a turned or covered face says too little to overrule the tracker
+    least = thresholds.verify if followed else thresholds.identify
+    # Clear frames of one person agree far better than two photos do, or two relatives.
+    return float(np.interp(quality, (GOOD_QUALITY, _CLEAR_QUALITY), (least, thresholds.certain)))
+
+
+def join_tracklets(tracklets: Iterable[Tracklet], thresholds: Thresholds) -> list[Tracklet]:
+    """Join those that show one person with no cut and hardly a break between. Changes them."""
+    ordered = sorted(tracklets, key=lambda tracklet: (tracklet.first_seen, tracklet.last_seen))
+    # The second pass compares means of more frames, which are surer.
+    return _join_once(_join_once(ordered, thresholds), thresholds)
+
+
+def _join_once(ordered: list[Tracklet], thresholds: Thresholds) -> list[Tracklet]:
+    joined: dict[Tracklet, None] = {}
+    recent: list[Tracklet] = []
+    for later in ordered:
+        recent = [one for one in recent if one.end + _LONGEST_HIDDEN >= later.start]
+        fits = {one: _fit(one, later, thresholds) for one in recent if _may_go_on(one, later)}
+        best = max(fits, key=fits.__getitem__, default=None)
+        if best is not None and fits[best] >= 0:
+            between = [one for one in recent if _stands_between(best, one, later)]
+            if all(_is_either(one, best, later, thresholds) for one in between):
+                for one in between:
+                    best.absorb(one)
+                    recent.remove(one)
+                    del joined[one]
+                best.absorb(later)
+                continue
+        joined[later] = None
+        recent.append(later)
+    return list(joined)
+
+
+def _may_go_on(earlier: Tracklet, later: Tracklet) -> bool:
+    longest = _LONGEST_HIDDEN if earlier.hidden else _LONGEST_BREAK
+    return (
+        not (earlier.before_cut or later.after_cut)
+        and earlier.last_seen <= later.first_seen
+        and later.start - earlier.end <= longest
+        and distance(earlier.last_box, later.first_box) < _FARTHEST_JUMP
+    )
+
+
+def _fit(earlier: Tracklet, later: Tracklet, thresholds: Thresholds) -> float:
+    """At least 0 for one person."""
+    if earlier.last_seen == later.first_seen:  # the frame that two parts share
+        return iou(earlier.last_box, later.first_box) - 0.5
+    needed = cosine_needed(min(earlier.quality, later.quality), False, thresholds)
+    return float(earlier.embedding @ later.embedding) - needed
+
+
+def _stands_between(earlier: Tracklet, middle: Tracklet, later: Tracklet) -> bool:
+    in_time = earlier.last_seen < middle.first_seen and middle.last_seen < later.first_seen
+    return in_time and distance(earlier.last_box, middle.first_box) < _FARTHEST_JUMP
+
+
+def _is_either(middle: Tracklet, earlier: Tracklet, later: Tracklet, limits: Thresholds) -> bool:
+    cosine = max(float(middle.embedding @ side.embedding) for side in (earlier, later))
+    return not middle.is_a_face or cosine >= cosine_needed(middle.quality, True, limits)
+
+
+def distance(a: Box, b: Box) -> float:
+    """Between the centres, in face widths."""
+    across, down = (a[i] + a[i + 2] / 2 - b[i] - b[i + 2] / 2 for i in (0, 1))
+    return 2 * float(np.hypot(across, down)) / (a[2] + b[2])
