@@ -7,7 +7,7 @@ with writing_video(video, "out.mp4") as writer:
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
@@ -19,6 +19,7 @@ from av.video.reformatter import VideoReformatter
 
 from mien.errors import MienError
 from mien.media.atomic import replacing
+from mien.media.frame_folder import FrameFolder, Still
 from mien.media.images import Image
 from mien.media.outputs import check_output
 from mien.media.tone_mapping import is_hdr
@@ -64,7 +65,11 @@ class VideoWriter:
     """Takes either RGB images or `Planes` throughout, in the order of their frames."""
 
     def __init__(
-        self, video: Video, source: InputContainer, output: OutputContainer, kind: _Format
+        self,
+        video: Video | FrameFolder,
+        source: InputContainer | None,
+        output: OutputContainer,
+        kind: _Format,
     ) -> None:
         self._video, self._output, self._kind = video, output, kind
         self._encoding: Encoding | None = None
@@ -74,6 +79,9 @@ class VideoWriter:
         rate = Fraction(video.rate).limit_denominator(1001)
         self._tick = 1 / rate if kind.muxer == "avi" else _TIME_BASE  # AVI has no timestamps
         self._stream: av.VideoStream = output.add_stream(kind.picture, rate)  # type: ignore[assignment]
+        self._sound: SoundCopier | None = None
+        if source is None or isinstance(video, FrameFolder):
+            return
         self._sound = SoundCopier(
             source, output, video.timeline.origin, kind.sounds.split(), kind.sound
         )
@@ -81,7 +89,7 @@ class VideoWriter:
             {key: text for key, text in source.metadata.items() if key.lower() not in _STALE_TAGS}
         )
 
-    def write(self, image: Image, frame: Frame) -> None:
+    def write(self, image: Image, frame: Frame | Still) -> None:
         """Show an upright RGB image, of any size, in place of `frame`."""
         encoding = self._encoding or self._begin(_for_rgb(self._video.encoding))
         source = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(image), "rgb24")
@@ -109,7 +117,8 @@ class VideoWriter:
         if self._encoding is None:
             raise MienError(f"{self._video.path} has no frame to write.")
         self._mux(None)
-        self._sound.finish()
+        if self._sound:
+            self._sound.finish()
 
     def _begin(self, encoding: Encoding) -> Encoding:
         codec = self._stream.cctx
@@ -126,7 +135,7 @@ class VideoWriter:
         self._encoding = encoding
         return encoding
 
-    def _encode(self, picture: av.VideoFrame, frame: Frame) -> None:
+    def _encode(self, picture: av.VideoFrame, frame: Frame | Still) -> None:
         self._last_tick = max(round(frame.time / self._tick), self._last_tick + 1)
         picture.pts, picture.time_base = self._last_tick, self._tick
         self._durations[picture.pts] = max(1, round((frame.end - frame.time) / self._tick))
@@ -135,7 +144,8 @@ class VideoWriter:
     def _mux(self, picture: av.VideoFrame | None) -> None:
         for packet in self._stream.encode(picture):
             packet.duration = self._durations.pop(packet.pts, 0)
-            self._sound.copy_until(float((packet.dts or 0) * self._tick))
+            if self._sound:
+                self._sound.copy_until(float((packet.dts or 0) * self._tick))
             self._output.mux(packet)
 
 
@@ -146,10 +156,11 @@ def _for_rgb(source: Encoding) -> Encoding:
     return replace(source, deep=False)
 
 
-def _options(kind: _Format, source: InputContainer) -> dict[str, str]:
+def _options(kind: _Format, source: InputContainer | None) -> dict[str, str]:
     if kind.muxer not in ("mp4", "mov"):
         return {}
-    from_phone = any(key.startswith("com.") for key in source.metadata)  # such as the local date
+    tags = source.metadata if source else {}
+    from_phone = any(key.startswith("com.") for key in tags)  # such as the local date
     return {"movflags": "faststart+use_metadata_tags" if from_phone else "faststart"}
 
 
@@ -162,7 +173,7 @@ def check_video_output(source: Path, out: Path, force: bool) -> None:
 
 @contextmanager
 def writing_video(
-    video: Video, out: str | os.PathLike[str], *, force: bool = False
+    video: Video | FrameFolder, out: str | os.PathLike[str], *, force: bool = False
 ) -> Iterator[VideoWriter]:
     """Write a copy of `video` with new pictures. `out` appears only once it is whole."""
     out = Path(out).expanduser()
@@ -171,7 +182,7 @@ def writing_video(
     try:
         with (
             replacing(out) as temporary,
-            open_container(video.path) as source,
+            open_container(video.path) if isinstance(video, Video) else nullcontext() as source,
             av.open(f"file:{temporary}", "w", kind.muxer, None, _options(kind, source)) as output,
         ):
             writer = VideoWriter(video, source, output, kind)
