@@ -38,7 +38,7 @@ def test_flags_exactly_the_intruders(seed, wrong, spread):
 @given(seeds, st.integers(3, 11))
 def test_the_larger_of_two_classes_stays(seed, second):
     random = np.random.default_rng(seed)
-    rows = np.vstack([someone(random, 12, 0.5), someone(random, second, 0.5)])
+    rows = np.vstack([someone(random, 12, 0.5), someone(random, second, 0.2)])
     assert OneClassFilter().fit_predict(rows).tolist() == [1] * 12 + [-1] * second
 
 

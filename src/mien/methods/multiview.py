@@ -5,7 +5,6 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.cluster import KMeans
@@ -14,6 +13,7 @@ from sklearn.utils import check_array, check_random_state
 
 from mien.methods import multiview_terms as terms
 from mien.methods.eigen import leading_eigenvectors
+from mien.methods.face_arrays import FORMS, Array, Form, check_choice
 
 _WEIGHT_TOLERANCE = 0.01
 _SPARE_VECTORS = 6
@@ -78,7 +78,7 @@ class MultiViewClustering(ClusterMixin, BaseEstimator):
         n_clusters: int | None = None,
         random_state: Any = None,
         *,
-        form: str = "enhanced",
+        form: Form = "enhanced",
         n_components: int | None = None,
         n_neighbors: int = 10,
         alpha: float = 1.0,
@@ -112,14 +112,13 @@ class MultiViewClustering(ClusterMixin, BaseEstimator):
         self.labels_ = KMeans(self.n_clusters_, n_init=10, random_state=random).fit_predict(points)
         return self
 
-    def fit_transform(self, X: Any, y: None = None) -> NDArray[Any]:
+    def fit_transform(self, X: Any, y: None = None) -> Array:
         """Fit, and return `embedding_`."""
         return self.fit(X).embedding_
 
     def _check_settings(self, views: list[Any]) -> None:
         n = views[0].shape[0]
-        if self.form not in ("enhanced", "published"):
-            raise ValueError(f"form is 'enhanced' or 'published'; got {self.form!r}.")
+        check_choice("form", self.form, FORMS)
         for name in "n_clusters", "n_components":
             value = getattr(self, name)
             if value is not None and not (isinstance(value, Integral) and 1 <= int(value) <= n):
@@ -134,7 +133,7 @@ class MultiViewClustering(ClusterMixin, BaseEstimator):
                 f"got {cells:,}."
             )
 
-    def _terms(self, view: Any) -> tuple[sparse.csr_array, NDArray[Any]]:
+    def _terms(self, view: Any) -> tuple[sparse.csr_array, Array]:
         n = view.shape[0]
         k = min(self.n_neighbors, n - 1)
         if self.form == "published":
@@ -144,9 +143,7 @@ class MultiViewClustering(ClusterMixin, BaseEstimator):
         graph = terms.self_tuned_graph(directions, min(k, max(2, n // self.n_clusters_)))
         return graph, terms.ridge_factor(directions, self.n_clusters_)
 
-    def _alternate(
-        self, graphs: Sequence[sparse.csr_array], factor: NDArray[Any], random: Any
-    ) -> NDArray[Any]:
+    def _alternate(self, graphs: Sequence[sparse.csr_array], factor: Array, random: Any) -> Array:
         """Find the best embedding for the weights and the best weights for it, in turn."""
         n, c = len(factor), self.n_clusters_
         wanted = max(c, self.n_components or c)
@@ -165,7 +162,7 @@ class MultiViewClustering(ClusterMixin, BaseEstimator):
                 break
         return vectors
 
-    def _graph_shares(self) -> NDArray[Any]:
+    def _graph_shares(self) -> Array:
         """Each graph's weight beside the mean predictability."""
         if self.form == "published":
             return self.alpha * self.weights_**self.exponent / len(self.weights_)
@@ -175,11 +172,11 @@ class MultiViewClustering(ClusterMixin, BaseEstimator):
 
 def _smoothest(
     graphs: Sequence[sparse.csr_array],
-    shares: NDArray[Any],
-    factor: NDArray[Any],
-    start: NDArray[Any],
+    shares: Array,
+    factor: Array,
+    start: Array,
     count: int,
-) -> NDArray[Any]:
+) -> Array:
     graph = sum(share * graph for share, graph in zip(shares, graphs, strict=True))
     bound = 1 + shares.sum()
     return leading_eigenvectors(

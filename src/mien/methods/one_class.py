@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import validate_data
+
+from mien.methods.face_arrays import FORMS, Array, Form, check_choice
 
 MIN_ROWS = 3  # of two rows that disagree, nobody can say which is wrong
 _MAX_ROUNDS = 30
@@ -22,9 +24,9 @@ _TINY = 1e-12
 class Core:
     """What UOCL finds: its positives, all scores, their coefficients, each round's objective."""
 
-    members: NDArray[Any]
-    scores: NDArray[Any]
-    coefficients: NDArray[Any]
+    members: Array
+    scores: Array
+    coefficients: Array
     objective: list[float]
 
 
@@ -80,7 +82,7 @@ class OneClassFilter(OutlierMixin, BaseEstimator):
     def __init__(
         self,
         *,
-        form: str = "enhanced",
+        form: Form = "enhanced",
         smoothness: float = 1.0,
         margin: float = 1.0,
         n_neighbors: int = 6,
@@ -111,20 +113,19 @@ class OneClassFilter(OutlierMixin, BaseEstimator):
             core = find_core(rows, self.smoothness, self.margin, self.n_neighbors)
             kept, self.scores_ = core.members, core.scores
         else:
-            kept = self._guard(directions, self._seed(directions))
+            kept = self._largest_class(directions)
             self.scores_ = support(directions, kept)
-        self.coherence_ = float(np.median(support(directions, kept)[kept]))
+        self.coherence_ = _coherence(directions[kept])
         self.has_main_class_ = published or self.coherence_ >= self.min_coherence
         self.labels_ = np.where(kept | (not self.has_main_class_), 1, -1)
         return self
 
-    def fit_predict(self, X: ArrayLike, y: None = None) -> NDArray[Any]:
+    def fit_predict(self, X: ArrayLike, y: None = None) -> Array:
         """Return 1 for each row of the main class and -1 for each stray."""
         return self.fit(X).labels_
 
     def _check_settings(self, n_rows: int) -> None:
-        if self.form not in ("enhanced", "published"):
-            raise ValueError(f"form is 'enhanced' or 'published'; got {self.form!r}.")
+        check_choice("form", self.form, FORMS)
         for name, least in ("smoothness", 0), ("margin", 0), ("n_neighbors", 1), ("max_samples", 3):
             if not getattr(self, name) >= least:
                 raise ValueError(f"{name} is at least {least}; got {getattr(self, name)}.")
@@ -135,7 +136,19 @@ class OneClassFilter(OutlierMixin, BaseEstimator):
                 f"The published form takes at most {_MAX_PUBLISHED_ROWS:,} rows; got {n_rows:,}."
             )
 
-    def _seed(self, directions: NDArray[Any]) -> NDArray[Any]:
+    def _largest_class(self, directions: Array) -> Array:
+        """UOCL favours the tightest class, so look among the rest for a larger one."""
+        first = self._guard(directions, self._seed(directions))
+        rest = directions[~first]
+        if len(rest) <= first.sum():
+            return first
+        second = ~first
+        second[~first] = self._guard(rest, self._seed(rest))
+        if second.sum() > first.sum() and _coherence(directions[second]) >= self.min_coherence:
+            return self._grow(directions, second)
+        return first
+
+    def _seed(self, directions: Array) -> Array:
         """At least two rows that surely belong to the main class."""
         sample = np.arange(len(directions))
         if len(sample) > self.max_samples:
@@ -147,7 +160,7 @@ class OneClassFilter(OutlierMixin, BaseEstimator):
             seed[np.where(seed, -np.inf, directions @ directions[seed][0]).argmax()] = True
         return seed
 
-    def _guard(self, directions: NDArray[Any], seed: NDArray[Any]) -> NDArray[Any]:
+    def _guard(self, directions: Array, seed: Array) -> Array:
         """Grow the seed into the whole class, and make sure that it is one class."""
         kept = self._grow(directions, seed)
         # Two classes of like size both lie near their common mean, and would both be kept.
@@ -159,7 +172,7 @@ class OneClassFilter(OutlierMixin, BaseEstimator):
             return kept
         return self._grow(directions, larger)
 
-    def _grow(self, directions: NDArray[Any], kept: NDArray[Any]) -> NDArray[Any]:
+    def _grow(self, directions: Array, kept: Array) -> Array:
         for _ in range(_GUARD_ROUNDS):
             fit = support(directions, kept)
             passing = fit >= self.support_ratio * np.median(fit[kept])
@@ -169,7 +182,7 @@ class OneClassFilter(OutlierMixin, BaseEstimator):
         return kept
 
 
-def support(directions: NDArray[Any], members: NDArray[Any]) -> NDArray[Any]:
+def support(directions: Array, members: Array) -> Array:
     """Each unit row's cosine to the mean of the members, leaving that row out of the mean."""
     total = directions[members].sum(axis=0)
     along = directions @ total
@@ -178,7 +191,11 @@ def support(directions: NDArray[Any], members: NDArray[Any]) -> NDArray[Any]:
     return ((along - own) / np.sqrt(np.maximum(squared_length, _TINY))).clip(-1, 1)
 
 
-def _halves(directions: NDArray[Any], members: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+def _coherence(directions: Array) -> float:
+    return float(np.median(support(directions, np.ones(len(directions), bool))))
+
+
+def _halves(directions: Array, members: Array) -> tuple[Array, Array]:
     """Cut the members across the line from their mean to the far side; the larger part first."""
     offsets = directions[members] - directions[members].mean(axis=0)
     axis = offsets[np.einsum("ij,ij->i", offsets, offsets).argmax()]
@@ -191,7 +208,7 @@ def _halves(directions: NDArray[Any], members: NDArray[Any]) -> tuple[NDArray[An
     return (far, near) if far.sum() > near.sum() else (near, far)
 
 
-def find_core(rows: NDArray[Any], smoothness: float, margin: float, n_neighbors: int) -> Core:
+def find_core(rows: Array, smoothness: float, margin: float, n_neighbors: int) -> Core:
     """Alternate between the best labels for the scores and the best scores for the labels."""
     n = len(rows)
     centred = rows - rows.mean(axis=0)
@@ -214,7 +231,7 @@ def find_core(rows: NDArray[Any], smoothness: float, margin: float, n_neighbors:
     return Core(labels > 0, scores, coefficients, objective)
 
 
-def _laplacian(distances: NDArray[Any], k: int) -> NDArray[Any]:
+def _laplacian(distances: Array, k: int) -> Array:
     others = distances + np.diag(np.full(len(distances), np.inf))
     nearest = np.partition(others, k - 1, axis=1)[:, :k]
     linked = others <= nearest.max(axis=1, keepdims=True)
@@ -222,7 +239,7 @@ def _laplacian(distances: NDArray[Any], k: int) -> NDArray[Any]:
     return np.diag(weights.sum(axis=1)) - weights
 
 
-def _best_labels(scores: NDArray[Any], margin: float) -> NDArray[Any]:
+def _best_labels(scores: Array, margin: float) -> Array:
     """Of the n - 1 ways to cut the sorted scores, the labels that agree with them most."""
     n = len(scores)
     order = np.argsort(-scores)
@@ -235,7 +252,7 @@ def _best_labels(scores: NDArray[Any], margin: float) -> NDArray[Any]:
     return labels
 
 
-def _unit_minimiser(eigenvalues: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
+def _unit_minimiser(eigenvalues: Array, b: Array) -> Array:
     """Minimise aᵀTa - 2bᵀa on the unit sphere, all in the eigenbasis of T."""
     gaps = eigenvalues - eigenvalues[0]
 

@@ -12,6 +12,7 @@ from mien.methods.neighbours import nearest
 from mien.methods.one_class import MIN_ROWS, OneClassFilter, support
 from mien.models.base import Vectors
 from mien.models.thresholds import Thresholds
+from mien.people.gallery import Gallery
 
 FindingKind = Literal["two_people", "same_person", "no_main_person", "too_small"]
 
@@ -106,13 +107,13 @@ def audit_labels(
         rows_of.setdefault(label, []).append(row)
     with config_context(assume_finite=True):
         verdicts = {name: judge.person(np.array(rows_of[name])) for name in sorted(rows_of)}
-        for name, other in _Gallery(vectors, verdicts, thresholds).twins():
+        for name, other in _Everyone(vectors, verdicts, thresholds).twins():
             for one, two in (name, other), (other, name):
                 verdicts[one] = judge.apart(np.array(rows_of[one]), verdicts[one], verdicts[two])
-        gallery = _Gallery(vectors, verdicts, thresholds)
-        findings = list(_findings(verdicts, judge, gallery))
+        everyone = _Everyone(vectors, verdicts, thresholds)
+        findings = list(_findings(verdicts, judge, everyone))
     kept = np.sort(np.concatenate([verdict.members for verdict in verdicts.values()]))
-    return Audit(_flags(verdicts, vectors, gallery), findings, kept)
+    return Audit(_flags(verdicts, vectors, everyone), findings, kept)
 
 
 @dataclass(frozen=True)
@@ -191,24 +192,22 @@ class _Judge:
         return ranked[np.unique(self.photos[ranked], return_index=True)[1]]
 
 
-class _Gallery:
+class _Everyone:
     """The mean face of everyone who has one, for comparing people with each other."""
 
     def __init__(self, vectors: Vectors, verdicts: dict[str, _Verdict], thresholds: Thresholds):
         self.names = [name for name, v in verdicts.items() if v.problem != "no_main_person"]
         self.centres = np.array([_centre(vectors[verdicts[name].members]) for name in self.names])
-        self.match = thresholds.identify + thresholds.per_decade * np.log10(len(verdicts) / 1000)
-        self.certain = thresholds.certain
+        self.thresholds = thresholds
 
     def suggest(self, faces: Vectors, own: Sequence[str]) -> list[str | None]:
         """For each face, the other person whom it matches."""
         if not len(faces):
             return []
-        cosines, places = nearest(faces, self.centres, min(2, len(self.names)))
-        return [
-            next((self.names[p] for p in row[matching] if self.names[p] != name), None)
-            for row, matching, name in zip(places, cosines >= self.match, own, strict=True)
-        ]
+        gallery = Gallery(self.centres, np.arange(len(self.names)), self.thresholds)
+        matches = gallery.match(faces, np.ones(len(faces)))
+        names = (None if match.person is None else self.names[match.person] for match in matches)
+        return [None if name == label else name for name, label in zip(names, own, strict=True)]
 
     def twins(self) -> list[tuple[str, str]]:
         """Pairs of labels whose mean faces are those of one person."""
@@ -217,7 +216,7 @@ class _Gallery:
         cosines, places = nearest(self.centres, self.centres, min(_TWINS_SOUGHT, len(self.names)))
         pairs = {
             (min(one, places[one, rank]), max(one, places[one, rank]))
-            for one, rank in zip(*np.nonzero(cosines >= self.certain), strict=True)
+            for one, rank in zip(*np.nonzero(cosines >= self.thresholds.certain), strict=True)
         }
         return [(self.names[one], self.names[two]) for one, two in sorted(pairs) if one != two]
 
@@ -227,20 +226,22 @@ def _centre(faces: Vectors) -> Vectors:
     return total / (np.linalg.norm(total) or 1)
 
 
-def _flags(verdicts: dict[str, _Verdict], vectors: Vectors, gallery: _Gallery) -> list[Flag]:
+def _flags(verdicts: dict[str, _Verdict], vectors: Vectors, everyone: _Everyone) -> list[Flag]:
     strays = sorted(
         (float(score), int(row), name)
         for name, verdict in verdicts.items()
         for score, row in zip(verdict.scores[~verdict.kept], verdict.strays, strict=True)
     )
-    suggested = gallery.suggest(vectors[[row for _, row, _ in strays]], [s[2] for s in strays])
+    suggested = everyone.suggest(vectors[[row for _, row, _ in strays]], [s[2] for s in strays])
     return [
         Flag(row, name, other, score)
         for (score, row, name), other in zip(strays, suggested, strict=True)
     ]
 
 
-def _findings(verdicts: dict[str, _Verdict], judge: _Judge, gallery: _Gallery) -> Iterator[Finding]:
+def _findings(
+    verdicts: dict[str, _Verdict], judge: _Judge, everyone: _Everyone
+) -> Iterator[Finding]:
     """Those that need the user most come first."""
     for name, verdict in verdicts.items():
         least = max(MIN_ROWS, _SECOND_PERSON_SHARE * len(verdict.members))
@@ -248,9 +249,9 @@ def _findings(verdicts: dict[str, _Verdict], judge: _Judge, gallery: _Gallery) -
             second = judge.person(verdict.strays)
             if not second.problem and len(second.members) >= least:
                 centre = _centre(judge.vectors[second.members])
-                (other,) = gallery.suggest(centre[None], [name])
+                (other,) = everyone.suggest(centre[None], [name])
                 yield Finding("two_people", name, other, second.members)
-    for name, other in gallery.twins():
+    for name, other in everyone.twins():
         yield Finding("same_person", name, other, verdicts[other].members)
     for kind in "no_main_person", "too_small":
         for name, verdict in verdicts.items():
