@@ -4,9 +4,11 @@ import logging
 import math
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from fractions import Fraction
 from typing import Any
 
 import av
+import numpy as np
 from av.container import InputContainer, OutputContainer
 
 from mien.media.video_container import Clock, may_jump, packet_end
@@ -14,6 +16,8 @@ from mien.media.video_container import Clock, may_jump, packet_end
 _log = logging.getLogger(__name__)
 
 _SAMPLE_RATE = 48_000  # every encoder used here takes it
+_SLACK = _SAMPLE_RATE // 12  # by which sound may lead or lag before it is cut or padded
+_LONGEST_SILENCE = 10 * _SAMPLE_RATE  # at a time
 _BITS_PER_CHANNEL = 96_000
 _LAYOUTS = {1: "mono", 6: "5.1"}  # any other is mixed to stereo
 
@@ -39,21 +43,41 @@ class _Encoded:
         layout = _LAYOUTS.get(decoder.layout.nb_channels, "stereo")
         self.stream: Any = output.add_stream(codec, _SAMPLE_RATE, layout=layout)
         self.stream.cctx.bit_rate = _BITS_PER_CHANNEL * self.stream.cctx.layout.nb_channels
-        self._last = -math.inf
+        self._layout = layout
+        self._resamplers: dict[tuple[str, str, int], av.AudioResampler] = {}
+        self._written: int | None = None  # in samples, on the video's clock
 
     def packets(self, packet: av.Packet[Any] | None) -> list[av.Packet[Any]]:
         try:
-            sounds: list[av.AudioFrame | None] = [*self._source.decode(packet)]
-        except av.InvalidDataError:
+            sounds = self._source.decode(packet)
+        except av.FFmpegError:  # damage; the gap is filled with silence
             sounds = []
-        if packet is None:
-            sounds.append(None)
-        ordered = []
-        for encoded in (encoded for sound in sounds for encoded in self.stream.encode(sound)):
-            if encoded.dts > self._last:
-                self._last = encoded.dts
-                ordered.append(encoded)
-        return ordered
+        pieces = (piece for sound in sounds for piece in self._in_step(sound))
+        encoded = [one for piece in pieces for one in self.stream.encode(piece)]
+        return encoded + (self.stream.encode(None) if packet is None else [])
+
+    def _in_step(self, sound: av.AudioFrame) -> Iterator[av.AudioFrame]:
+        """Encoders want one unbroken run of samples in one layout, which recordings need not be."""
+        due = None if sound.time is None else round(sound.time * _SAMPLE_RATE)
+        if self._written is None:
+            self._written = due or 0
+        early = 0 if due is None else due - self._written
+        if early < -_SLACK:
+            return
+        kind = sound.format.name, sound.layout.name, sound.sample_rate
+        if kind not in self._resamplers:
+            self._resamplers[kind] = av.AudioResampler("fltp", self._layout, _SAMPLE_RATE)
+        gap = [self._silence(min(early, _LONGEST_SILENCE))] if early > _SLACK else []
+        for piece in gap + self._resamplers[kind].resample(sound):
+            piece.pts, piece.time_base = self._written, Fraction(1, _SAMPLE_RATE)
+            self._written += piece.samples
+            yield piece
+
+    def _silence(self, samples: int) -> av.AudioFrame:
+        zeros = np.zeros((self.stream.cctx.layout.nb_channels, samples), np.float32)
+        silence = av.AudioFrame.from_ndarray(zeros, "fltp", self._layout)
+        silence.sample_rate = _SAMPLE_RATE
+        return silence
 
 
 class SoundCopier:
