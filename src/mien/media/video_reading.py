@@ -28,6 +28,7 @@ _Timed: TypeAlias = tuple[float, av.VideoFrame]
 
 _RUN_UPS = (0.0, 2.0, 20.0, math.inf)  # seconds to seek early, tried until no frame is missed
 _LEAST_STEP = 1e-3  # between two frames' times
+_ROUNDING = _LEAST_STEP / 4  # a start that close to a keyframe means that keyframe
 _END_SLACK = 0.3  # seconds by which a whole file may fall short of its header
 
 
@@ -88,13 +89,13 @@ class Reading:
     def __iter__(self) -> Iterator[Frame]:
         for run_up in _RUN_UPS:
             self.warning = None
-            target = self._start - run_up
+            target = self._start - run_up + (_ROUNDING if self._start > 0 else 0)
             with open_container(self._path) as container:
                 frames = self._frames(container, target)
                 first = next(frames, None)
                 if first is None:
                     return
-                if first.time > self._start and target > 0:
+                if first.time > self._start + _ROUNDING and target > 0:
                     continue  # an index of decoding times can land a seek late
                 for frame in chain([first], frames):
                     if frame.time >= self._end:
