@@ -1,5 +1,7 @@
 """Image-set classification on ETH-80, and on sets of degraded LFW faces."""
 
+import tempfile
+from bisect import bisect_right
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -7,12 +9,15 @@ from typing import Any
 import cv2
 import numpy as np
 
+from benchmarks.composed_videos import compose, schedule
 from benchmarks.report import Table
 from mien.media.photos import as_photo
 from mien.methods import ImageSetClassifier
 from mien.methods.face_arrays import unit_rows
+from mien.models.base import FaceModel
 from mien.models.finder import find_faces
 from mien.models.loading import load_model
+from mien.tools.tracks import track_video
 
 METHODS = {
     "Enhanced": ImageSetClassifier(),
@@ -52,20 +57,35 @@ def eth80_splits(data: Path) -> Iterator[Split]:
         yield sets[gallery], labels[gallery], sets[probes], labels[probes]
 
 
-def _face_split(data: Path) -> Split:
-    """Four clean photos of each person against three others, at 16 pixels with noise."""
+def _face_splits(data: Path) -> tuple[Split, Split]:
+    """Four clean photos of each person, against three degraded others and against video tracks."""
     model, random = load_model("sface"), np.random.default_rng(0)
     people = [sorted(folder.glob("*.jpg"))[:7] for folder in sorted((data / "lfw").iterdir())]
+    people = [photos for photos in people if len(photos) == 7]
     gallery, probes = [], []
-    for photos in (photos for photos in people if len(photos) == 7):
-        crops = []
-        for photo in map(as_photo, photos):
-            face = min(find_faces(model, photo), key=lambda f: np.abs(f.landmarks[2] - 125).sum())
-            crops.append(model.embedder.align(photo.pixels(), face))
+    for photos in people:
+        crops = [_central_crop(model, photo) for photo in photos]
         gallery.append(model.embedder.embed(crops[:4]))
         probes.append(model.embedder.embed([_degraded(crop, random) for crop in crops[4:]]))
     labels = np.arange(len(gallery))
-    return gallery, labels, probes, labels
+    return (gallery, labels, probes, labels), (gallery, labels, *_tracks(model, people))
+
+
+def _central_crop(model: FaceModel, path: Path) -> Any:
+    photo = as_photo(path)
+    face = min(find_faces(model, photo), key=lambda face: np.abs(face.landmarks[2] - 125).sum())
+    return model.embedder.align(photo.pixels(), face)
+
+
+def _tracks(model: FaceModel, people: list[list[Path]]) -> tuple[list[Any], list[int]]:
+    """The longest track of each showing, in a video so small that faces are 20 pixels wide."""
+    showings = schedule([photos[4] for photos in people], "cut")
+    with tempfile.TemporaryDirectory() as folder:
+        video = compose(Path(folder, "a.mp4"), showings, "cut", (120, 68))
+        tracks = sorted(track_video(model, video).tracks, key=lambda t: t.end - t.start)
+    starts = [showing.start for showing in showings]
+    longest = {bisect_right(starts, (t.start + t.end) / 2) - 1: t.embeddings for t in tracks}
+    return list(longest.values()), list(longest)
 
 
 def _degraded(crop: Any, random: np.random.Generator) -> Any:
@@ -75,10 +95,10 @@ def _degraded(crop: Any, random: np.random.Generator) -> Any:
 
 
 def run(data: Path) -> Iterator[Table]:
-    objects, faces = list(eth80_splits(data)), _face_split(data)
+    objects, faces = list(eth80_splits(data)), _face_splits(data)
     rows = []
     for name, model in METHODS.items():
         scores = [accuracy(model, split) for split in objects]
         eth80 = f"{np.mean(scores):.1f} ± {np.std(scores):.1f}"
-        rows.append([name, eth80, f"{accuracy(model, faces):.1f}"])
-    yield Table("image-sets", ["Method", "ETH-80", "Faces"], rows)
+        rows.append([name, eth80, *(f"{accuracy(model, split):.1f}" for split in faces)])
+    yield Table("image-sets", ["Method", "ETH-80", "Degraded photos", "Video tracks"], rows)

@@ -52,7 +52,7 @@ class PatchTracker:
     Examples
     --------
     >>> y, x = np.mgrid[:120, :160]
-    >>> frames = [np.exp(-((x - at) ** 2 + (y - 60) ** 2) / 200) for at in (50, 70, 80)]
+    >>> frames = [np.hypot(x - at, y - 60).clip(0, 15) for at in (50, 70, 80)]
     >>> [round(place.box[0]) for place in PatchTracker().track(frames, (30, 40, 40, 40))]
     [30, 50, 60]
     """
