@@ -78,6 +78,14 @@ def test_cuts_and_absences_end_a_track(model, faces, tmp_path):
     assert spans(result) == pytest.approx(np.array([[0, 1], [1, 2], [3, 4]]), abs=0.1)
 
 
+def test_a_face_goes_on_when_the_rest_of_the_picture_changes(model, faces, tmp_path):
+    def frame_at(time):
+        return scene((faces["hopper"], 20), seed=int(time))
+
+    result = track_video(model, film(tmp_path / "a.mp4", 3, frame_at))
+    assert spans(result) == pytest.approx(np.array([[0, 3]]), abs=0.01)
+
+
 def test_a_video_that_lies_on_its_side(model, faces, tmp_path):
     upright = scene((faces["collins"], 100))
     tracks = [

@@ -18,6 +18,7 @@ _LONGEST_HIDDEN = 3.0
 _FARTHEST_JUMP = 2.5  # face widths
 _GLIMPSE = 0.25  # seconds
 _CLEAR_QUALITY = 0.85
+_SAME_DETECTION = 0.4  # IoU
 _LEAST_WEIGHT = 0.01
 
 
@@ -31,7 +32,7 @@ class Sample:
 
 @dataclass(eq=False)
 class Tracklet:
-    """Detections and the tracked boxes around them. It never spans a cut."""
+    """Detections and the tracked boxes around them."""
 
     path: list[tuple[float, Box]]
     end: float
@@ -143,9 +144,10 @@ def _may_go_on(earlier: Tracklet, later: Tracklet) -> bool:
 
 def _fit(earlier: Tracklet, later: Tracklet, thresholds: Thresholds) -> float:
     """At least 0 for one person."""
-    if earlier.last_seen == later.first_seen:  # the frame that two parts share
-        return iou(earlier.last_box, later.first_box) - 0.5
-    needed = cosine_needed(min(earlier.quality, later.quality), False, thresholds)
+    shared = earlier.last_seen == later.first_seen  # the frame in which two parts meet
+    if shared and iou(earlier.last_box, later.first_box) < _SAME_DETECTION:
+        return -1.0
+    needed = cosine_needed(min(earlier.quality, later.quality), shared, thresholds)
     return float(earlier.embedding @ later.embedding) - needed
 
 

@@ -95,25 +95,21 @@ def find_tracks(model: FaceModel, path: str | os.PathLike[str], part: Part) -> P
     reading = video.frames(part.start - 1e-6)  # a keyframe's time may be rounded either way
     detected = tracked = compared = -math.inf
     end = part.start
-    follower.end_shot(end, cut=part.start == 0)
     for frame in reading:
         is_last, still = frame.time >= part.end - 1e-6, Still(video, frame)
         end = frame.time if is_last else frame.end
-        is_cut = False
+        is_cut = part.start == 0 and compared < 0  # the video's first frame
         if is_last or frame.time - compared >= _COMPARE_EVERY:
-            is_cut, compared = cuts.is_cut(frame.grey(THUMBNAIL)), frame.time
-        if is_cut:
-            follower.end_shot(frame.time, cut=True)
+            is_cut, compared = cuts.is_cut(frame.grey(THUMBNAIL)) or is_cut, frame.time
         if is_cut or is_last or frame.time - detected >= _DETECT_EVERY:
-            follower.see(still, lookout.look(frame))
+            follower.see(still, lookout.look(frame), after_cut=is_cut)
             detected = tracked = frame.time
         elif frame.time - tracked >= _TRACK_EVERY:
             follower.track(still)
             tracked = frame.time
         if is_last:
             break
-    follower.end_shot(end, cut=False)
-    return PartResult(part.start, follower.tracklets, reading.warning)
+    return PartResult(part.start, follower.finish(end), reading.warning)
 
 
 def join_parts(results: Iterable[PartResult], thresholds: Thresholds) -> VideoResult:
