@@ -31,7 +31,7 @@ class ModelChoice:
     identity: str
     detector: str | None = None
     embedder: str | None = None
-    thresholds: Thresholds | None = None  # None: its own, or still to be calibrated
+    thresholds: Thresholds | None = None  # None: a library must calibrate them
     takes_batches: bool = True
 
     @property
@@ -54,7 +54,9 @@ def choose_model(
     """Get a model's files and prepare them. `name` is sface, classic or FILE.onnx[@MEAN,STD]."""
     name = requested_model(name) or SFACE
     if name.lower() == CLASSIC:
-        return ModelChoice(CLASSIC, CLASSIC)
+        from mien.models.classic import THRESHOLDS
+
+        return ModelChoice(CLASSIC, CLASSIC, thresholds=THRESHOLDS)
     if name.lower() != SFACE and ".onnx" not in name.lower():
         raise MienError(f"There is no model {name!r}. Choose sface, classic or an .onnx file.")
     yunet = published_file(files.YUNET, folder)

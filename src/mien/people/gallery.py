@@ -28,14 +28,14 @@ class Gallery:
         clusters.link(several, thresholds.identify, lambda a, b, _: people[a] == people[b])
         looks = np.unique(clusters.labels)
         self._directions, self._people = clusters.directions(looks), people[looks]
-        self._thresholds = thresholds
+        self.thresholds = thresholds
 
     def match(self, vectors: Vectors, quality: Rows) -> list[Match]:
         if not len(self._people):
             return [Match(None, 0.0)] * len(vectors)
         # Each look is one more chance for a stranger to match, and a poor face matches anyone more.
-        least = self._thresholds.identify_among(len(self._people))
-        least += np.where(quality < GOOD_QUALITY, self._thresholds.per_decade, 0)
+        least = self.thresholds.identify_among(len(self._people))
+        least += np.where(quality < GOOD_QUALITY, self.thresholds.per_decade, 0)
         found = nearest(self._crowd.centred(vectors), self._directions, 1)
         scores, looks = (column[:, 0] for column in found)
         return [

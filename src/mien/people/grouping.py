@@ -68,12 +68,15 @@ def group_faces(faces: Faces, thresholds: Thresholds, crowd: Crowd | None = None
     groups[loose[lone & (people[loose] == 0)]] = -1
 
     best = _best_faces(clusters.labels, faces.quality)
-    first, second, alike = clusters.neighbours(
-        looks, looks, threshold - _DOUBT * thresholds.per_decade, k=4
-    )
+    first, second, alike = clusters.neighbours(looks, looks, least_doubt(thresholds, crowd), k=4)
     likelihood = 1 / (1 + np.exp(np.minimum((threshold - alike) / thresholds.per_decade * 2.5, 50)))
     doubts = best[first], best[second], likelihood
     return Grouping(groups, people, crowd, best[looks], clusters.directions(looks), doubts)
+
+
+def least_doubt(thresholds: Thresholds, crowd: Crowd) -> float:
+    """The similarity below which two looks are surely different people."""
+    return thresholds.group_among(crowd.people) - _DOUBT * thresholds.per_decade
 
 
 def _first_pass(

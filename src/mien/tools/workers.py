@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from mien.errors import MienError
+from mien.models.catalogue import ModelChoice
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -55,6 +56,18 @@ class Workers:
                 super().shutdown(wait, kill_workers=cancel_futures)
 
         return cls(lambda: Pool(count, initializer=_follow_parent, env=_ONE_THREAD), count)
+
+    @classmethod
+    def borrowed(cls, executor: Executor, jobs: int | None = None) -> "Workers":
+        """The caller's executor, which stays theirs to shut down."""
+
+        class Loan(Executor):
+            submit = staticmethod(executor.submit)
+
+        return cls(Loan, jobs or os.cpu_count() or 1, crashes=())
+
+    def provide(self, choice: ModelChoice) -> None:
+        """Get a model's files to the workers; local ones share the cache already."""
 
     def __enter__(self) -> "Workers":
         return self

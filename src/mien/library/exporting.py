@@ -1,0 +1,164 @@
+"""Names out: XMP sidecars, a CSV table, and folders of links."""
+
+import csv
+import os
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+from mien.errors import MienError, UnreadableFileError
+from mien.library import inventory
+from mien.library.matching import Place, forgotten_places, places_of
+from mien.library.naming import name_key
+from mien.library.queries import face_records
+from mien.library.records import Exported, Skipped
+from mien.library.store import CONFIRMED, Store
+from mien.media.atomic import replacing
+from mien.media.regions import Region
+from mien.media.sidecar import write_sidecar
+from mien.media.walk import Entry, walk
+from mien.progress import Progress
+from mien.tools.links import plan_links, write_links
+
+_CSV_COLUMNS = ("path", "name", "person", "face", "confirmed", "x", "y", "w", "h", "start", "end")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_NAMED = "person IN (SELECT person FROM names)"
+
+
+def export_xmp(store: Store, dry_run: bool, progress: Progress) -> Exported:
+    photos = store.rows(
+        """SELECT path, id, width, height, orientation, size, mtime_ns, sidecars
+        FROM files JOIN pictures ON id = picture WHERE kind = 'photo' AND NOT missing
+            AND (id IN (SELECT picture FROM faces) OR hash IN (SELECT hash FROM forgotten))"""
+    )
+    entries = _entries(store)
+    result, in_step = Exported([], []), []
+    for done, (raw_path, picture, width, height, orientation, size, mtime, stamp) in enumerate(
+        photos
+    ):
+        progress("Writing sidecars", done, len(photos))
+        path, regions = Path(os.fsdecode(raw_path)), _regions(store, picture)
+        entry = entries.get(str(path))
+        if entry is None or (entry.size, entry.mtime_ns) != (size, mtime):
+            if regions:
+                result.skipped.append(Skipped(path, "changed or gone since the last scan"))
+            continue
+        if not (regions or entry.sidecars or _has_tags(store, picture)):
+            continue
+        is_in_step = stamp == inventory.stamp_of(entry)
+        known = _recogniser(store, picture, is_in_step)
+        try:
+            sidecar = write_sidecar(
+                path, (width, height), orientation, regions, known=known, dry_run=dry_run
+            )
+        except (UnreadableFileError, OSError) as error:
+            result.skipped.append(Skipped(path, getattr(error, "strerror", None) or str(error)))
+            continue
+        if sidecar:
+            result.written.append(sidecar)
+            in_step += [str(path)] * is_in_step
+    if in_step and not dry_run and os.access(store.path, os.W_OK):
+        _note_own_writing(store, in_step)
+    return result
+
+
+def export_csv(store: Store, path: Path, dry_run: bool) -> Exported:
+    if path.exists() and path.suffix.lower() != ".csv":
+        raise MienError(f"{path} exists and is no .csv file, so it was not replaced.")
+    if not path.parent.is_dir():
+        raise MienError(f"Cannot write {path}: there is no folder {path.parent}.")
+    if not dry_run:
+        # Excel reads UTF-8 only after a byte order mark.
+        with (
+            replacing(path) as temporary,
+            temporary.open(
+                "w", encoding="utf-8-sig", errors="backslashreplace", newline=""
+            ) as stream,
+        ):
+            table = csv.writer(stream)
+            table.writerow(_CSV_COLUMNS)
+            table.writerows(
+                (
+                    _inert(f.path),
+                    _inert(f.name),
+                    f.person,
+                    f.id,
+                    f.confirmed,
+                    *f.box,
+                    f.start,
+                    f.end,
+                )
+                for f in face_records(store, "1")
+            )
+    return Exported([path], [])
+
+
+def export_folders(store: Store, folder: Path, dry_run: bool) -> Exported:
+    files = defaultdict(list)
+    for face in face_records(store, f"{_NAMED} AND path NOT NULL"):
+        files[str(face.name)].append(Path(face.path or ""))
+    links = plan_links(folder, files)
+    if not dry_run:
+        is_new = not folder.exists() or not any(folder.iterdir())
+        folder.mkdir(parents=True, exist_ok=True)
+        write_links(folder, links, lambda target: bool(
+            store.value("SELECT 1 FROM files WHERE path = ?", os.fsencode(target))
+        ))  # fmt: skip
+        if is_new:  # or a scan would take the links for copies
+            inventory.exclude_from_scans(store, folder)
+    return Exported(list(links), [])
+
+
+def _entries(store: Store) -> dict[str, Entry]:
+    return {
+        entry.path: entry
+        for folder, excludes in inventory.remembered_folders(store).items()
+        for entry in walk(folder, excludes, lambda *_: None)
+    }
+
+
+def _regions(store: Store, picture: int) -> list[Region]:
+    rows = store.rows(
+        f"""SELECT name, x, y, w, h, {CONFIRMED} FROM faces JOIN names USING (person)
+        WHERE picture = ? ORDER BY id""",
+        picture,
+    )
+    return [Region(row[0], row[1:5], guessed=not row[5]) for row in rows]
+
+
+def _has_tags(store: Store, picture: int) -> bool:
+    tagged = store.value("SELECT 1 FROM tags JOIN faces ON id = face WHERE picture = ?", picture)
+    return bool(tagged or forgotten_places(store, picture))
+
+
+def _recogniser(store: Store, picture: int, is_in_step: bool) -> Callable[[Region], bool]:
+    """Tell the regions that the library has taken into account from another program's news."""
+    places = [*places_of(store, picture).values(), *forgotten_places(store, picture)]
+
+    def known(region: Region) -> bool:
+        is_ours = region.guessed or store.value(
+            "SELECT 1 FROM spellings WHERE key = ?", name_key(region.name)
+        )
+        return bool(is_in_step or is_ours) and any(map(Place(region.box).likeness, places))
+
+    return known
+
+
+def _note_own_writing(store: Store, paths: list[str]) -> None:
+    """Keep the next scan from importing the export, which would outlast an `undo`."""
+    entries = _entries(store)
+    with store.writing():
+        store.run_many(
+            "UPDATE files SET sidecars = ? WHERE path = ?",
+            [
+                (inventory.stamp_of(entries[path]), os.fsencode(path))
+                for path in paths
+                if path in entries
+            ],
+        )
+
+
+def _inert(text: object) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    cell = "" if text is None else str(text)
+    return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell

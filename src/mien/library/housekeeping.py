@@ -1,0 +1,67 @@
+"""Take folders out of the library, copy it, and take back a change."""
+
+import os
+from pathlib import Path
+
+from mien.errors import NotFoundError
+from mien.library import history, inventory
+from mien.library.inventory import UNDER, under
+from mien.library.session import Session
+from mien.library.store import LIST, SPOKEN_OF, Store, listed
+from mien.media.atomic import replacing
+from mien.media.outputs import check_output
+
+
+def drop(session: Session, path: Path) -> int:
+    """Erase what was computed from the files under `path`, and return how many there were.
+
+    What was said of their faces stays, as bare boxes, so that scanning them again brings it back.
+    """
+    store = session.store
+    with (
+        session.scanning(),
+        history.step(store, f"drop {os.fsencode(path).decode(errors='replace')}"),
+    ):
+        pictures = store.column(f"DELETE FROM files WHERE {UNDER} RETURNING picture", *under(path))
+        folders = store.column(f"DELETE FROM folders WHERE {UNDER} RETURNING path", *under(path))
+        if not pictures and not folders:
+            raise NotFoundError(f"{path} is not in the library.")
+        inventory.exclude_from_scans(store, path)
+        unseen = (
+            f"SELECT value FROM {LIST} WHERE NOT EXISTS (SELECT 1 FROM files WHERE picture = value)"
+        )
+        ids = listed(store.column(unseen, listed(filter(None, pictures))))
+        faces = f"SELECT id FROM faces WHERE picture IN {LIST}"
+        store.run(
+            f"""UPDATE faces SET settled = 0 WHERE id IN (SELECT min(id) FROM faces
+            WHERE picture NOT IN {LIST} AND person IN (SELECT person FROM faces WHERE picture IN {LIST})
+            GROUP BY person)""",
+            ids, ids,
+        )  # fmt: skip
+        for table in "tags", "embeddings", "portraits", "looks":
+            store.run(f"DELETE FROM {table} WHERE face IN ({faces})", ids)
+        store.run(f"DELETE FROM faces WHERE picture IN {LIST} AND NOT {SPOKEN_OF}", ids)
+        store.run(f"UPDATE pictures SET model = '', thumbnail = NULL WHERE id IN {LIST}", ids)
+        store.run(
+            f"DELETE FROM pictures WHERE id IN {LIST} AND id NOT IN (SELECT picture FROM faces)",
+            ids,
+        )
+    return len(pictures)
+
+
+def backup(store: Store, path: Path, force: bool) -> None:
+    check_output(store.path, path, force)
+    with replacing(path) as temporary:
+        temporary.chmod(0o600)
+        store.copy_to(temporary)
+    path.chmod(0o600)
+
+
+def undo(store: Store) -> history.Undone:
+    with store.writing():
+        undone = history.undo_step(store)
+        if undone.regrouped_since and not undone.needs_scan:
+            from mien.library.regrouping import regroup_nearby
+
+            regroup_nearby(store)
+    return undone

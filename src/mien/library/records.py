@@ -1,0 +1,86 @@
+"""What a `Library` returns. `--json` prints these fields."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+PixelBox = tuple[int, int, int, int]
+
+
+@dataclass(frozen=True)
+class Skipped:
+    path: Path | None  # None for an array
+    reason: str
+
+
+@dataclass(frozen=True)
+class ScanReport:
+    """`files`, `faces` and `people` are the library's totals; `read` counts this scan's decodes."""
+
+    files: int
+    read: int
+    faces: int
+    people: int
+    model: str
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Person:
+    id: int
+    name: str | None
+    faces: int
+    files: int
+
+
+@dataclass(frozen=True)
+class FaceRecord:
+    """A face in a photo, or one unbroken appearance in a video from `start` to `end`."""
+
+    id: int
+    path: Path | None  # None if it was enrolled from an array
+    box: PixelBox
+    person: int | None
+    name: str | None
+    confirmed: bool
+    start: float | None
+    end: float | None
+
+
+@dataclass(frozen=True)
+class Found:
+    path: Path
+    spans: list[tuple[float, float]]  # empty for a photo
+
+
+@dataclass(frozen=True)
+class Identified:
+    path: Path | None
+    box: PixelBox
+    name: str | None
+    score: float
+    start: float | None
+    end: float | None
+
+
+@dataclass(frozen=True)
+class Question:
+    """Are `person` and `other` the same? `face` and `other_face` show them at their most alike."""
+
+    person: int
+    other: int
+    face: int
+    other_face: int
+    likelihood: float
+    settles: int  # faces
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    faces: int
+    sidecars: list[Path]  # files that still hold the name; mien did not change them
+
+
+@dataclass(frozen=True)
+class Exported:
+    written: list[Path]
+    skipped: list[Skipped]

@@ -1,0 +1,137 @@
+"""Index what is new or changed, then group."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mien.library import history, inventory
+from mien.library.records import ScanReport, Skipped
+from mien.library.session import Session, switch_model
+from mien.library.store import PRESENT, Store
+from mien.models.catalogue import ModelChoice
+from mien.progress import Progress
+from mien.tools.workers import Workers
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Scan:
+    """A scan under way."""
+
+    store: Store
+    choice: ModelChoice
+    workers: Workers
+    progress: Progress
+    read: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
+
+    def index(self, folders: dict[Path, list[str]]) -> None:
+        """Bring the library up to date with these folders, and remember them."""
+        store = self.store
+        known = inventory.remembered_folders(store)
+        if stale := _folders_of_other_models(store, self.choice, known):
+            folders = stale | folders
+        with store.writing():
+            for path, excludes in folders.items():
+                if known.get(path) != excludes:
+                    inventory.remember_folder(store, path, excludes)
+        if store.value(
+            "SELECT 1 FROM pictures WHERE kind = 'array' AND model != ?", self.choice.identity
+        ):
+            from mien.library.pictures import remeasure_arrays
+
+            remeasure_arrays(store, self.choice)
+        changes = inventory.take_inventory(store, folders, self.choice.identity, self.progress)
+        self.skipped += changes.skipped
+        if changes.entries:
+            from mien.library.indexing import Indexer
+
+            indexer = Indexer(store, self.choice, self.workers, self.progress)
+            indexer.index(changes.entries)
+            self.read += indexer.read
+            self.skipped += indexer.skipped
+
+    def calibrate(self) -> None:
+        from mien.library.calibrating import calibrate_library
+
+        with self.store.writing():
+            calibrate_library(self.store, self.choice)
+
+    def group(self) -> None:
+        store = self.store
+        if store.value("SELECT 1 FROM faces WHERE NOT settled LIMIT 1"):
+            from mien.library.regrouping import regroup
+
+            self.progress("Grouping", 0, None)
+            with store.writing():
+                self.calibrate()
+                regroup(store)
+                history.note_grouping(store)
+
+    def report(self) -> ScanReport:
+        files, faces, people = totals(self.store)
+        return ScanReport(files, self.read, faces, people, self.choice.name, self.skipped)
+
+
+@contextmanager
+def start_scan(session: Session, workers: Workers, progress: Progress) -> Iterator[Scan]:
+    with session.scanning(), workers:
+        choice, notice = session.choice_for_scan()
+        session.notice = notice
+        if notice:
+            logger.warning(notice)
+        _take_up(session.store, choice)
+        workers.provide(choice)
+        yield Scan(session.store, choice, workers, progress)
+
+
+def scan(
+    session: Session,
+    paths: Sequence[Path],
+    exclude: Sequence[str],
+    workers: Workers,
+    progress: Progress,
+) -> ScanReport:
+    folders = inventory.folders_to_scan(session.store, paths, exclude)
+    with start_scan(session, workers, progress) as running:
+        running.index(folders)
+        running.group()
+        return running.report()
+
+
+def totals(store: Store) -> tuple[int, int, int]:
+    """The files, faces and people that are at hand."""
+    return store.rows(
+        f"""SELECT (SELECT count(*) FROM files WHERE picture NOT NULL AND NOT missing),
+            (SELECT ifnull(sum(faces), 0) FROM groups) + (SELECT count(*) FROM faces
+                WHERE person IS NULL AND id NOT IN ignored AND {PRESENT}),
+            (SELECT count(*) FROM groups)"""
+    )[0]
+
+
+def _take_up(store: Store, choice: ModelChoice) -> None:
+    """Make `choice` the library's model, and discard what was worked out with another."""
+    with store.writing():
+        switch_model(store, choice)
+        if store.setting("identity") == choice.identity:
+            return
+        store.set("identity", choice.identity)
+        store.run("DELETE FROM settings WHERE key IN ('centre', 'grouped', 'thresholds')")
+        store.run("DELETE FROM looks")
+        store.run("DELETE FROM doubts")
+        store.run("UPDATE faces SET settled = 0")
+
+
+def _folders_of_other_models(
+    store: Store, choice: ModelChoice, known: dict[Path, list[str]]
+) -> dict[Path, list[str]]:
+    """A change of model concerns every folder, whichever was named."""
+    is_mixed = store.value(
+        """SELECT 1 FROM pictures WHERE model != ?
+        AND EXISTS (SELECT 1 FROM files WHERE picture = id AND NOT missing) LIMIT 1""",
+        choice.identity,
+    )
+    return known if is_mixed else {}

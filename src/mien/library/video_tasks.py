@@ -1,0 +1,56 @@
+"""Search videos on a pool of workers, a part a task."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+import xxhash
+
+from mien.library.reading import Picture, StoredFace, attempt
+from mien.media.video import Video
+from mien.models.catalogue import ModelChoice
+from mien.models.loading import load
+from mien.models.thresholds import Thresholds
+from mien.progress import Progress
+from mien.tools.tracks import Part, PartResult, Track, VideoResult, find_tracks, join_parts
+from mien.tools.workers import Crashed, Workers
+
+
+def search_videos(
+    videos: Sequence[Sequence[Part]],
+    choice: ModelChoice,
+    thresholds: Thresholds,
+    workers: Workers,
+    progress: Progress,
+) -> Iterator[VideoResult | str]:
+    """For each video, given as its parts, its tracks or the reason why there are none."""
+    parts = [part for video in videos for part in video]
+    done, total = 0.0, sum(part.seconds for part in parts)
+    outcomes = workers.map(partial(_search_part, choice), parts)
+    for video in videos:
+        results, reasons = [], []
+        for part, outcome in islice(outcomes, len(video)):
+            done += part.seconds
+            progress("Searching videos", done, total)
+            if isinstance(outcome, PartResult):
+                results.append(outcome)
+            else:
+                reasons.append(outcome.reason if isinstance(outcome, Crashed) else outcome)
+        if not results:
+            yield reasons[0]
+            continue
+        joined = join_parts(results, thresholds)
+        yield replace(joined, warning=f"only partly read: {reasons[0]}") if reasons else joined
+
+
+def as_picture(video: Video, tracks: Sequence[Track]) -> Picture:
+    """A video is known by what was found in it, which an edit of its tags leaves the same."""
+    faces = [StoredFace.of(t.face, t.portrait, t.start, t.end, t.moment) for t in tracks]
+    found = [(face.box, face.start, face.end, face.vector) for face in faces]
+    digest = xxhash.xxh3_128_digest(repr((video.size, round(video.duration, 1), found)).encode())
+    return Picture(digest, "video", video.size, faces, duration=video.duration)
+
+
+def _search_part(choice: ModelChoice, part: Part) -> PartResult | str:
+    return attempt(lambda: find_tracks(load(choice), part.video.path, part))
