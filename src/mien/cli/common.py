@@ -2,22 +2,25 @@
 
 import json
 import sys
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from mien.progress import Progress, silent
+from mien.progress import Progress
 
 if TYPE_CHECKING:
     from mien.library.library import Library
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+PersonArgument = Annotated[str, typer.Argument(metavar="PERSON", help="A name or an id.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")]
 
+_SECONDS_BETWEEN_LINES = 10
 # File and person names may hold escape sequences, which a terminal would obey.
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))}
 _CONTROLS_BUT_NEWLINE = {code: text for code, text in _CONTROLS.items() if code != ord("\n")}
@@ -40,20 +43,37 @@ def open_library(context: typer.Context) -> "Library":
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value, default=lambda v: str(v) if isinstance(v, Path) else asdict(v)))
+    print(json.dumps(value, default=lambda v: str(v) if isinstance(v, Path) else vars(v)))
+
+
+def printable(value: object) -> str:
+    text = "" if value is None else str(value)
+    return text if text.isprintable() else text.translate(_CONTROLS)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich.cells import cell_len
 
-    lines = [
-        ["" if cell is None else str(cell).translate(_CONTROLS) for cell in row]
-        for row in (headings, *rows)
-    ]
+    lines = [[printable(cell) for cell in row] for row in (headings, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         cells = (cell + " " * (w - cell_len(cell)) for cell, w in zip(line, widths, strict=True))
         print("  ".join(cells).rstrip())
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def clock(start: float | None, end: float | None) -> str:
+    """A span of a video as `1:02.5-1:10.0`; nothing for a photo."""
+
+    def written(seconds: float) -> str:
+        minutes, tenths = divmod(round(seconds * 10), 600)
+        hours = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
+        return f"{hours}:{tenths / 10:04.1f}"
+
+    return "" if start is None or end is None else f"{written(start)}-{written(end)}"
 
 
 def say(message: str) -> None:
@@ -62,9 +82,9 @@ def say(message: str) -> None:
 
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
-    """Draw one bar for each stage, if stderr is a terminal."""
+    """Draw one bar for each stage on a terminal; elsewhere, write a line now and then."""
     if not sys.stderr.isatty():
-        yield silent
+        yield _occasional_lines()
         return
     from rich.console import Console
     from rich.progress import Progress as Bars
@@ -79,3 +99,15 @@ def progress_bars() -> Iterator[Progress]:
             bars.update(stages[stage], completed=done, total=total)
 
         yield report
+
+
+def _occasional_lines() -> Progress:
+    last = time.monotonic()
+
+    def report(stage: str, done: float, total: float | None) -> None:
+        nonlocal last
+        if time.monotonic() - last > _SECONDS_BETWEEN_LINES:
+            last = time.monotonic()
+            say(f"{stage}: {done / total:.0%}" if total else f"{stage}...")
+
+    return report

@@ -1,0 +1,84 @@
+"""Commands that read folders into the library."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mien.cli.common import AsJson, counted, open_library, print_json, progress_bars, say
+
+if TYPE_CHECKING:
+    from mien.library.records import ScanReport
+
+Jobs = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Workers; by default one a core.")
+]
+
+
+def scan(
+    context: typer.Context,
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[PATH]...", help="By default, those scanned before."),
+    ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="GLOB", help="Leave these out, from now on; '' clears."),
+    ] = None,
+    jobs: Jobs = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Index new and changed photos and videos, and group them by person.
+
+    Example: mien scan ~/Pictures --exclude Screenshots
+    """
+    with open_library(context) as library, progress_bars() as progress:
+        report = library.scan(
+            paths or (), exclude=exclude or (), jobs=jobs, scheduler=scheduler, progress=progress
+        )
+    advice = "Next: `mien review` names people in your browser; `mien people` lists them."
+    _report(
+        report,
+        advice if report.faces else "Next: scan a folder that has faces.",
+        library.notice,
+        as_json,
+    )
+
+
+def enroll(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Argument(help="Holds one folder of photos for each person.")],
+    jobs: Jobs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Learn names from one folder for each person.
+
+    Example: mien enroll known
+    """
+    with open_library(context) as library, progress_bars() as progress:
+        report = library.enroll(folder, jobs=jobs, progress=progress)
+    _report(
+        report, "Next: `mien identify FILE` names the faces in new files.", library.notice, as_json
+    )
+
+
+def _report(report: "ScanReport", advice: str, notice: str | None, as_json: bool) -> None:
+    if as_json:
+        print_json(report)
+    else:
+        for skipped in report.skipped:
+            say(f"Skipped {skipped.path}: {skipped.reason}")
+    say(
+        f"Read {counted(report.read, 'file')}, skipped {len(report.skipped):,}. The library has "
+        f"{counted(report.faces, 'face')} of {counted(report.people, 'person', 'people')} "
+        f"in {counted(report.files, 'file')}."
+    )
+    say(advice)
+    if notice:
+        say(notice)
+
+
+COMMANDS = [scan, enroll]
