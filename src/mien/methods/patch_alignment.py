@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mien.methods.face_arrays import check_choice
+from mien.methods.choices import check_choice
 from mien.methods.lpa_ici import directional_estimates, fused_estimate
 
 _BLUR = 1.5

@@ -44,7 +44,7 @@ def draw_faces(image: Image, faces: Sequence[Labelled]) -> Image:
     """A copy of an image with a box around each face, and its name below."""
     canvas = image.copy()
     size = max(_SMALLEST_LETTERS, min(canvas.shape[:2]) // _LETTERS_A_SIDE)
-    thickness = size // 8
+    thickness = size // 6
     for box, name in faces:
         cv2.rectangle(canvas, [round(side) for side in box], _colour(name), thickness)
     for (x, y, _, height), name in faces:  # after all boxes, so that none crosses a name
