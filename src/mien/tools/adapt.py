@@ -90,7 +90,7 @@ def try_adapting(
     if len(sets) == 1:
         logger.info("There are too few ordinary faces to learn from; see --general.")
     network = _trained(choice, sets, steps, progress)
-    embeddings = _embedded(network, [faces.examples.crops for faces in sets])
+    embeddings = embed_with(network, [faces.examples.crops for faces in sets])
     pairs = [(s.pairs(s.vectors), s.pairs(new)) for s, new in zip(sets, embeddings, strict=True)]
     before, after = (found.accepted() for found in pairs[0])
     if not after >= before + _LEAST_GAIN or any(_is_harmed(*ordinary) for ordinary in pairs[1:]):
@@ -147,7 +147,7 @@ def _trained(
     return method.fit(hard.vectors[~hard.held_out], hard.for_training()[1]).network_
 
 
-def _embedded(network: onnx.ModelProto, crops: list[Array]) -> list[Array]:
+def embed_with(network: onnx.ModelProto, crops: list[Array]) -> list[Array]:
     """Through the runtime that scans use, so that what is judged is what would be kept."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         onnx.save(network, file := Path(folder, "candidate.onnx"))

@@ -121,7 +121,7 @@ def audit_faces(faces: Sequence[LabelledFace], thresholds: Thresholds) -> Audit:
         [ids.setdefault(item.path, len(ids)) for item in faces],
         [item.label for item in faces],
         thresholds,
-        [item.prominence for item in faces],
+        [item.face.box[2] * item.face.box[3] for item in faces],
     )
 
 

@@ -7,8 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-import numpy as np
-
 from mien.errors import MienError, UnreadableFileError
 from mien.media.images import Image
 from mien.media.photos import open_photo
@@ -43,7 +41,6 @@ class LabelledFace:
     path: Path
     label: str
     face: Face
-    prominence: float
 
     @property
     def place(self) -> Place:
@@ -60,7 +57,7 @@ def read_labelled(
         if isinstance(faces, Skipped) or not faces:
             logger.warning("Skipped %s: %s", path, getattr(faces, "reason", "no face found"))
         else:
-            found += [LabelledFace(path, label_of[path], *face) for face in faces]
+            found += [LabelledFace(path, label_of[path], face) for face in faces]
     if not found:
         raise MienError(f"Found no face in any of the {len(label_of)} photos.")
     return found
@@ -109,13 +106,5 @@ def _attempt(function: Callable[[Task], Result], task: Task) -> Result | Skipped
         return Skipped(str(error))
 
 
-def _read(choice: ModelChoice, path: Path) -> list[tuple[Face, float]]:
-    photo = open_photo(path)
-    return [(face, _prominence(face, photo.size)) for face in find_faces(load(choice), photo)]
-
-
-def _prominence(face: Face, size: tuple[int, int]) -> float:
-    """The face's area, which counts for less the further it lies from the middle."""
-    x, y, width, height = face.box
-    offset = np.hypot((x + width / 2) / size[0] - 0.5, (y + height / 2) / size[1] - 0.5)
-    return float(width * height * (1 - offset) ** 2)
+def _read(choice: ModelChoice, path: Path) -> list[Face]:
+    return find_faces(load(choice), open_photo(path))
