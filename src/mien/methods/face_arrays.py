@@ -1,11 +1,13 @@
-"""The input checks that the face estimators share."""
+"""Stacks of face images: the checks and conversions that the face estimators share."""
 
-from collections.abc import Collection
+from collections.abc import Callable
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import validate_data
+
+from mien.methods.choices import check_choice as check_choice
 
 Array: TypeAlias = NDArray[Any]
 Form: TypeAlias = Literal["enhanced", "published"]
@@ -14,11 +16,6 @@ FORMS = ("enhanced", "published")
 # Brightest values taken to mean 0 to 1, 8 bits, 12 bits and 16 bits, with room for the overshoot
 # of filters and noise; and what each is divided by to give 0 to 255.
 _RANGES = ((2, 1 / 255), (512, 1), (4095, 16), (65535, 257))
-
-
-def check_choice(name: str, value: object, choices: Collection[object]) -> None:
-    if value not in choices:
-        raise ValueError(f"{name} is one of {', '.join(map(repr, choices))}; got {value!r}.")
 
 
 def check_images(estimator: Any, X: ArrayLike, *, reset: bool) -> Array:
@@ -49,6 +46,20 @@ def grey_levels(images: Array) -> Array:
     # 8-bit pixels that were stored as fractions become whole again, so that their ties stay ties.
     whole = np.rint(levels)
     return np.where(abs(levels - whole) < 1e-4, whole, levels).astype(np.float32)
+
+
+def batches(rows: Array, size: int = 128) -> list[Array]:
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+
+def in_batches(convert: Callable[[Array], Array], rows: Array, size: int = 128) -> Array:
+    """Convert a few rows at a time, so that memory holds little besides the result."""
+    first = convert(rows[:size])
+    result = np.empty((len(rows), *first.shape[1:]), first.dtype)
+    result[:size] = first
+    for start in range(size, len(rows), size):
+        result[start : start + size] = convert(rows[start : start + size])
+    return result
 
 
 def unit_rows(rows: Array) -> Array:

@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from mien.methods.choices import check_choice
 from mien.methods.face_arrays import (
     FORMS,
     Array,
     Form,
-    check_choice,
     check_images,
     grey_levels,
+    in_batches,
     unit_rows,
 )
 
@@ -90,12 +91,7 @@ class PyramidLBP(TransformerMixin, BaseEstimator):
         images = check_images(self, X, reset=False)
         describe = self._enhanced if self.form == "enhanced" else self._published
         step = max(1, _PIXELS_AT_ONCE // images[0].size)
-        first = describe(grey_levels(images[:step]))
-        features = np.empty((len(images), first.shape[1]), np.float32)
-        features[:step] = first
-        for start in range(step, len(images), step):
-            features[start : start + step] = describe(grey_levels(images[start : start + step]))
-        return features
+        return in_batches(lambda batch: describe(grey_levels(batch)), images, step)
 
     def _check_settings(self) -> None:
         check_choice("form", self.form, FORMS)

@@ -1,12 +1,14 @@
 """The model that needs no download: a Haar cascade, a drawn head and binary patterns."""
 
 from mien.models.base import FaceModel
-from mien.models.classic.detector import CascadeDetector
-from mien.models.classic.embedder import PatternEmbedder
 from mien.models.thresholds import Thresholds
 
-THRESHOLDS = Thresholds(verify=0.26, group=0.30, identify=0.45, certain=0.65, per_decade=0.04)
+THRESHOLDS = Thresholds(verify=0.18, group=0.355, identify=0.42, certain=0.55, per_decade=0.05)
 
 
 def load_classic() -> FaceModel:
+    # These take a second to import, and most callers want only the thresholds.
+    from mien.models.classic.detector import CascadeDetector
+    from mien.models.classic.embedder import PatternEmbedder
+
     return FaceModel("classic", CascadeDetector(), PatternEmbedder(), THRESHOLDS)

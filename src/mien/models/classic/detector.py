@@ -19,11 +19,11 @@ from mien.models.geometry import moved_points, resized
 _WINDOW = 20  # the cascades' own size, and so about the smallest face that they see
 _FACE_WIDTH = 0.85  # of a window
 _EYE_DISTANCE, _EYES_ABOVE_CENTRE = 0.383, 0.13  # likewise
-_SWEEP_STEP, _FINE_STEP = 1.2, 1.08
+_SWEEP_STEP, _FINE_STEP = 1.2, 1.05
 _SMALL_LEVEL = 80  # pixels; levels this small cost next to nothing, and hold the main faces
 _BORDER = 4  # lets a window hang over the edge, as that of a face which fills the frame does
 _CLOSE_SIDE, _CLOSE_WINDOW = 48, 30
-_FEWEST_VOTES, _PLENTY_OF_VOTES = 2, 10
+_FEWEST_VOTES, _PLENTY_OF_VOTES = 3, 10
 _TILT = 15  # degrees; a doubtful face is looked at again, tilted either way
 
 
@@ -50,7 +50,7 @@ class CascadeDetector:
         grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
         # The cascades pass over windows of low contrast, and so over all of a dim photo.
         cv2.normalize(grey, grey, 0, 255, cv2.NORM_MINMAX)
-        looks = (self._look_closely(grey, box) for box in _merged(self._sweep(grey, smallest)))
+        looks = (self._look_closely(grey, hits) for hits in _clusters(self._sweep(grey, smallest)))
         faces: list[Detection] = []
         for face in sorted(filter(None, looks), key=lambda face: -face.score):
             if not any(_same_place(face.box, better.box) for better in faces):
@@ -67,16 +67,19 @@ class CascadeDetector:
             ):
                 yield (x - _BORDER) * across, (y - _BORDER) * down, side * across, side * down
 
-    def _look_closely(self, grey: NDArray[Any], box: Box) -> Detection | None:
+    def _look_closely(self, grey: NDArray[Any], hits: list[Box]) -> Detection | None:
         """Let a second cascade vote on the place, then fit the head to it."""
-        centre = box[0] + box[2] / 2, box[1] + box[3] / 2
-        patch, back = square(grey, centre, box[2] * _CLOSE_SIDE / _CLOSE_WINDOW, _CLOSE_SIDE)
+        first_votes = np.array([(x + w / 2, y + h / 2, w) for x, y, w, h in hits])
+        *centre, window = first_votes.mean(0)
+        patch, back = square(grey, centre, window * _CLOSE_SIDE / _CLOSE_WINDOW, _CLOSE_SIDE)
         votes = self._votes(patch, 0)
-        if len(votes) < _PLENTY_OF_VOTES and box[2] >= _CLOSE_WINDOW:
+        if len(votes) < _PLENTY_OF_VOTES and window >= _CLOSE_WINDOW:
             votes = max(votes, self._votes(patch, _TILT), self._votes(patch, -_TILT), key=len)
+        votes = np.column_stack([moved_points(votes[:, :2], back), votes[:, 2] * back[0, 0]])
+        votes = np.vstack([first_votes, votes])
         if len(votes) < _FEWEST_VOTES:
             return None
-        middle, window = moved_points(votes[:, :2].mean(0), back), votes[:, 2].mean() * back[0, 0]
+        middle, window = votes[:, :2].mean(0), votes[:, 2].mean()
         landmarks, likeness = self._fit_head(grey, middle, window)
         return Detection(_box(middle, window), landmarks, _score(len(votes), likeness))
 
@@ -111,8 +114,7 @@ def _pyramid(grey: NDArray[Any], scale: float) -> Iterator[NDArray[Any]]:
         scale /= _SWEEP_STEP if side > _SMALL_LEVEL else _FINE_STEP
 
 
-def _merged(hits: Iterator[Box]) -> list[Box]:
-    """One box for each cluster of hits."""
+def _clusters(hits: Iterator[Box]) -> list[list[Box]]:
     clusters: list[list[Box]] = []
     for hit in hits:
         near = next((cluster for cluster in clusters if iou(cluster[-1], hit) > 0.45), None)
@@ -120,7 +122,7 @@ def _merged(hits: Iterator[Box]) -> list[Box]:
             clusters.append([hit])
         else:
             near.append(hit)
-    return [tuple(np.mean(cluster, axis=0).tolist()) for cluster in clusters]
+    return clusters
 
 
 def _same_place(a: Box, b: Box) -> bool:
@@ -137,4 +139,4 @@ def _box(centre: NDArray[Any], window: float) -> Box:
 def _score(votes: int, likeness: float) -> float:
     """On the other models' scale: from 0.7 most are faces, from 0.8 nearly all."""
     evidence = np.log2(votes) + 3 * likeness
-    return float(np.interp(evidence, (1, 3.4, 4.2, 4.9, 7.5), (0.4, 0.7, 0.8, 0.91, 0.99)))
+    return float(np.interp(evidence, (1, 3.5, 4.4, 4.9, 8), (0.4, 0.7, 0.8, 0.91, 0.99)))

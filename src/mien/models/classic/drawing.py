@@ -1,7 +1,7 @@
 """Imaginary people, drawn in code.
 
 They stand in for a training set: from them the model learns what all faces have in common, and
-what changes between two photos of one person. No photo of a real person is needed.
+which of their differences are common. No photo of a real person is needed.
 """
 
 from typing import Any, NamedTuple
@@ -47,26 +47,27 @@ _STROKES = {
     "fold": Stroke(0.42, 0.70, 0.18, 0.12, 1.4, 1.0, -0.02, 0.15),
     "upper lip": Stroke(0, 0.97, 0.40, 0.12, 0, 0, 0.02, 0.03, 0.5),
     "mouth": Stroke(0, 1.08, 0.40, 0.06, 0, 0.1, 0, 0.50, 1),
+    "teeth": Stroke(0, 1.07, 0.28, 0.05, 0, 0.1, 0, 0, 1),
     "mouth corner": Stroke(0.35, 1.10, 0.12, 0.06, 0, 0, 0, 0.28, 1),
     "lower lip": Stroke(0, 1.20, 0.30, 0.08, 0, -0.6, 0.03, 0.10, 1),
     "under the lip": Stroke(0, 1.32, 0.32, 0.07, 0, -0.5, 0, 0.13, 1),
     "chin": Stroke(0, 1.62, 0.38, 0.22, 0, 0, 0.03, 0),
 }
-_MOUTH = list(_STROKES).index("mouth")
+_MOUTH, _TEETH, _FOLD = map(list(_STROKES).index, ("mouth", "teeth", "fold"))
 # Standard deviations between people.
 _PLACE_VARIETY, _SIZE_VARIETY, _BEND_VARIETY, _STRENGTH_VARIETY = 0.018, 0.2, 0.2, 0.45
 _WARP = 0.025  # smooth distortion that makes a face its owner's
-_BLEMISH = 0.04
-_YAW, _PITCH, _SLIP = 0.15, 0.08, 0.02  # what alignment leaves over
-_SIDE_LIGHT = 0.45
+_BLEMISH = 0.025
+_YAW, _PITCH, _SLIP = 0.3, 0.15, 0.03  # what alignment leaves over
+_SIDE_LIGHT = 0.7
+_SHADOW = 0.35
 _GRAIN = 1
 
 
-def draw_people(n_people: int, n_photos: int) -> NDArray[Any]:
-    """Aligned grey photos, `(n_people, n_photos, SIDE, SIDE)`; the same on every call."""
+def draw_faces(count: int) -> NDArray[Any]:
+    """Aligned grey photos of `count` people, `(count, SIDE, SIDE)`; the same on every call."""
     random, points = RandomState(0), aligned_points()
-    people = (_Person(random) for _ in range(n_people))
-    return np.array([[one.photo(points, random) for _ in range(n_photos)] for one in people])
+    return np.array([_Person(random).photo(points, random) for _ in range(count)])
 
 
 class _Person:
@@ -94,6 +95,7 @@ class _Person:
         image += in_hair.clip(0, 1) * (0.6 - y).clip(0, 1) * (self.hair - image)
         background = random.uniform(0.1, 1) * _texture(random)
         image += ((outward - 1) * 6 + 0.5).clip(0, 1) * (background - image)
+        image *= np.exp(random.uniform(0, _SHADOW) * np.tanh(2 * _clouds(random, 4)))
         image = cv2.GaussianBlur(image * random.uniform(80, 140), (5, 5), random.uniform(0.4, 1))
         return (image + random.uniform(0, 2 * _GRAIN) * _clouds(random, 40)).clip(1, 255)
 
@@ -108,11 +110,15 @@ class _Person:
     ) -> list[NDArray[Any]]:
         """The relief and the colour of the skin, with a random expression."""
         at_x, at_y, width, height, slope, bend, relief, ink, follows = self.strokes.copy()
-        smile, gap = random.uniform() ** 2, max(0, random.uniform(-0.08, 0.12))
-        at_y += follows * (gap * (at_y - 1.05) * 5 - 0.2 * smile * at_x)
-        bend -= follows * 0.5 * smile
+        smile = random.uniform() ** 1.5
+        gap = max(0, random.uniform(-0.08, 0.08) + 0.1 * smile)
+        at_y += follows * (gap * (at_y - 1.05) * 5 - 0.35 * smile * at_x)
+        at_x += follows * 0.3 * smile * at_x
+        width *= 1 + follows * 0.25 * smile
+        bend -= follows * 0.6 * smile
         height[_MOUTH] += 0.7 * gap
-        ink[_MOUTH] *= 1 - random.uniform(0, 20) * gap  # teeth
+        ink[_TEETH] = -random.uniform(0, 12) * gap
+        ink[_FOLD] *= 0.6 + 1.4 * smile
         across = x.ravel() - at_x[:, None]
         down = y.ravel() - at_y[:, None] - across * (slope[:, None] + across * bend[:, None])
         # Far tails would be denormal numbers, which are slow.

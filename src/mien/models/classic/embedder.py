@@ -1,18 +1,19 @@
 """Describe an aligned face by its textures, less what drawn faces show to be uninformative."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft
+from scipy import fft, ndimage
 
 from mien.media.images import Image
 from mien.methods.face_arrays import unit_rows
 from mien.methods.pyramid_lbp import GRIDS, N_CODES, PyramidLBP
 from mien.models.base import Detection, Vectors
-from mien.models.classic.drawing import draw_people
+from mien.models.classic.drawing import draw_faces
 from mien.models.classic.head import SIDE, Aligner
 
 # A face is added to its mirror image, so the left half of the cells says all.
@@ -20,12 +21,15 @@ _ROWS, _COLUMNS = 10, 5
 _PATTERN_AXES, _WAVE_AXES = 24, 16  # numbers kept for each cell
 DIMENSIONS = _ROWS * _COLUMNS * (_PATTERN_AXES + _WAVE_AXES)
 
-_DRAWN_PEOPLE = 250
+_DRAWN_FACES = 1000
+_FACES_AT_ONCE = 16
 _BLUR = 0.8  # pixels; binary patterns would otherwise describe JPEG blocks and grain
 _WAVELENGTHS, _ORIENTATIONS = (3.5, 6, 10), 8
-_WAVE_WEIGHT = 0.8
+_WAVE_WEIGHT = 0.9
+_SHARPENING = 0.4  # the share of its surroundings that is taken from a cell
+_FOCUS_ROW, _FOCUS_HEIGHT, _FOCUS_WIDTH = 4.2, 6.3, 4.9  # in cells; the rim is often background
 _CELL_EVENNESS = 0.7  # 1 would give every cell the same say
-_NUISANCE_FLOOR = 2
+_NUISANCE_FLOOR = 0.5  # the lower, the more that light, pose and expression are damped
 
 
 class PatternEmbedder:
@@ -34,9 +38,6 @@ class PatternEmbedder:
     def __init__(self) -> None:
         self._align = Aligner()
         self._filters = _gabor_filters()
-        drawn = draw_people(_DRAWN_PEOPLE, 2).reshape(-1, SIDE, SIDE)
-        self._patterns = _Whitener(_pattern_cells(drawn), _PATTERN_AXES, floor=1)
-        self._waves = _Whitener(_wave_cells(drawn, self._filters), _WAVE_AXES, floor=0.3)
 
     def align(self, image: Image, detection: Detection) -> Image:
         return self._align(image, detection.landmarks)
@@ -45,15 +46,30 @@ class PatternEmbedder:
         if not len(crops):
             return np.empty((0, DIMENSIONS), np.float32)
         faces = np.array([cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY) for crop in crops], np.float32)
-        patterns = self._patterns(_pattern_cells(faces))
-        waves = self._waves(_wave_cells(faces, self._filters))
-        return unit_rows(np.hstack([patterns, _WAVE_WEIGHT * waves]))
+        (whiten_patterns, whiten_waves), (patterns, waves) = self._whiteners, self._cells(faces)
+        return unit_rows(np.hstack([whiten_patterns(patterns), _WAVE_WEIGHT * whiten_waves(waves)]))
+
+    @cached_property
+    def _whiteners(self) -> tuple["_Whitener", "_Whitener"]:
+        """Learnt at the first face, since that takes two seconds."""
+        patterns, waves = self._cells(draw_faces(_DRAWN_FACES))
+        return _Whitener(patterns, _PATTERN_AXES, floor=1), _Whitener(waves, _WAVE_AXES, floor=0.3)
+
+    def _cells(self, faces: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+        batches = np.split(faces, range(_FACES_AT_ONCE, len(faces), _FACES_AT_ONCE))
+        patterns = np.concatenate([_pattern_cells(batch) for batch in batches])
+        return patterns, np.array([_wave_cells(face, self._filters) for face in faces])
 
 
 class _Whitener:
-    """Learns from `(n_faces, rows, columns, channels)`, where each two faces are one person's."""
+    """Learns the average of `(n_faces, rows, columns, channels)`, and its strongest variations."""
 
     def __init__(self, cells: NDArray[Any], n_axes: int, floor: float) -> None:
+        rows, columns = np.mgrid[:_ROWS, :_COLUMNS].astype(np.float32)[..., None] + 0.5
+        off_centre = np.hypot(
+            (rows - _FOCUS_ROW) / _FOCUS_HEIGHT, (_COLUMNS - columns) / _FOCUS_WIDTH
+        )
+        self._focus = np.exp(-(off_centre**2) / 2)
         self._average = cells.mean(0)
         channels = self._centred(cells).reshape(-1, cells.shape[-1]).astype(np.float64)
         variances, axes = np.linalg.eigh(channels.T @ channels)
@@ -61,8 +77,7 @@ class _Whitener:
         axes *= np.sign(axes[abs(axes).argmax(0), np.arange(len(axes))])
         axes /= np.sqrt(variances / variances.mean() + floor)
         self._axes = axes[:, -n_axes:].astype(np.float32)
-        rows = self._evened(cells)
-        changes = rows[::2] - rows[1::2]  # of light, pose and expression
+        changes = self._evened(cells)  # the strongest are those of light, pose and expression
         variances, mixes = np.linalg.eigh(changes @ changes.T)
         self._nuisance = unit_rows(mixes.T @ changes)
         self._damping = 1 - 1 / np.sqrt(1 + variances / (_NUISANCE_FLOOR * variances.mean()))
@@ -72,14 +87,15 @@ class _Whitener:
         return unit_rows(rows - (rows @ self._nuisance.T * self._damping) @ self._nuisance)
 
     def _centred(self, cells: NDArray[Any]) -> NDArray[Any]:
-        """Without the average face, and without what all cells share, such as blur."""
+        """Without the average face, and without what cells share, such as blur."""
         cells = cells - self._average
-        return cells - cells.mean(axis=(1, 2), keepdims=True)
+        cells -= cells.mean(axis=(1, 2), keepdims=True)
+        return cells - _SHARPENING * ndimage.gaussian_filter(cells, 1, axes=(1, 2))
 
     def _evened(self, cells: NDArray[Any]) -> NDArray[Any]:
         cells = self._centred(cells) @ self._axes
         cells /= np.linalg.norm(cells, axis=-1, keepdims=True) ** _CELL_EVENNESS + 1e-9
-        return cells.reshape(len(cells), -1)
+        return (cells * self._focus).reshape(len(cells), -1)
 
 
 def _pattern_cells(faces: NDArray[Any]) -> NDArray[Any]:
@@ -90,15 +106,13 @@ def _pattern_cells(faces: NDArray[Any]) -> NDArray[Any]:
     return _root_cells(_pooled(counts.reshape(len(faces), -1, grid, grid), 0.47))
 
 
-def _wave_cells(faces: NDArray[Any], filters: NDArray[Any]) -> NDArray[Any]:
-    cells = []
-    for face in faces:
-        energy = abs(fft.ifft2(fft.fft2(np.log(face + 10)) * filters, overwrite_x=True))
-        energy /= energy.mean(axis=(0, 1)) + 0.2 * energy.mean() + 1e-6
-        pooled = _pooled(energy, 0.55)
-        pooled /= pooled.mean(axis=(0, 1)) + 1e-6
-        cells.append(pooled + pooled[:, -np.arange(_ORIENTATIONS), :, ::-1])
-    return _root_cells(np.reshape(cells, (len(faces), -1, _ROWS, _ROWS)))
+def _wave_cells(face: NDArray[Any], filters: NDArray[Any]) -> NDArray[Any]:
+    energy = abs(fft.ifft2(fft.fft2(np.log(face + 10)) * filters, overwrite_x=True))
+    energy /= energy.mean(axis=(0, 1)) + 0.2 * energy.mean() + 1e-6
+    pooled = _pooled(energy, 0.55)
+    pooled /= pooled.mean(axis=(0, 1)) + 1e-6
+    mirrored = pooled[:, -np.arange(_ORIENTATIONS), :, ::-1]
+    return _root_cells((pooled + mirrored).reshape(-1, _ROWS, _ROWS))
 
 
 def _pooled(maps: NDArray[Any], spread: float) -> NDArray[Any]:
@@ -111,7 +125,7 @@ def _pooled(maps: NDArray[Any], spread: float) -> NDArray[Any]:
 
 
 def _root_cells(maps: NDArray[Any]) -> NDArray[Any]:
-    return np.sqrt(maps[..., :_COLUMNS]).transpose(0, 2, 3, 1)
+    return np.moveaxis(np.sqrt(maps[..., :_COLUMNS]), -3, -1)
 
 
 def _gabor_filters() -> NDArray[Any]:

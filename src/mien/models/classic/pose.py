@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from mien.models.classic.drawing import draw_people
+from mien.models.classic.drawing import draw_faces
 from mien.models.classic.head import Camera, aligned_points, sample
 
 PATCH_SIDE = 72
@@ -38,7 +38,7 @@ class PoseFinder:
     """Works on a grey patch in which the eyes lie near `PATCH_EYES`."""
 
     def __init__(self) -> None:
-        drawn = draw_people(_DRAWN_FACES, 1)[:, 0]
+        drawn = draw_faces(_DRAWN_FACES)
         halved = [
             cv2.resize(face, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA) for face in drawn
         ]
