@@ -48,3 +48,13 @@ def hopper():
 
     with Image.open(get_sample_data("grace_hopper.jpg", asfileobj=False)) as image:
         return np.asarray(image)
+
+
+@pytest.fixture
+def album(tmp_path):
+    """An empty folder of photos, and its library."""
+    from tests.support.library import Album
+
+    album = Album(tmp_path)
+    yield album
+    album.library.close()

@@ -89,9 +89,7 @@ def forget(
     """
     with open_library(context) as library:
         if not yes:
-            say(
-                f"Erase {library.describe(person)} and the undo history? This cannot be undone. [y/N]"
-            )
+            say(f"Erase {library.describe(person)} and the undo history, for good? [y/N]")
             if sys.stdin.readline().strip().lower() not in ("y", "yes"):
                 raise MienError("Nothing was erased. Answer y, or pass --yes.")
         forgotten = library.forget(person)

@@ -196,8 +196,8 @@ def _confirm(store: Store, name: str, faces: list[int]) -> None:
     faces = store.column(
         """SELECT value FROM json_each(?1) WHERE NOT EXISTS (SELECT 1 FROM rejections
             WHERE face = value AND person = ?2) AND NOT EXISTS (SELECT 1 FROM vouches
-            WHERE face = value AND (how IN ('assign', 'enroll') OR how != 'hold' AND person IS NOT ?2
-                AND person IN (SELECT person FROM names)))""",
+            WHERE face = value AND (how IN ('assign', 'enroll') OR how != 'hold'
+                AND person IS NOT ?2 AND person IN (SELECT person FROM names)))""",
         listed(faces), person,
     )  # fmt: skip
     if not faces:

@@ -130,7 +130,8 @@ def _take_out(store: Store, faces: list[int]) -> None:
 
 def _anchor_if_spoken_of(store: Store, person: int) -> None:
     if store.value(
-        """SELECT 1 FROM names WHERE person = ?1 UNION ALL SELECT 1 FROM rejections WHERE person = ?1
+        """SELECT 1 FROM names WHERE person = ?1
+        UNION ALL SELECT 1 FROM rejections WHERE person = ?1
         UNION ALL SELECT 1 FROM apart WHERE ?1 IN (person, other) LIMIT 1""",
         person,
     ):

@@ -41,7 +41,8 @@ def _erase_faces(store: Store, faces: list[int]) -> None:
         ids,
     )
     store.run(
-        f"UPDATE pictures SET thumbnail = NULL WHERE id IN (SELECT picture FROM faces WHERE id IN {LIST})",
+        f"""UPDATE pictures SET thumbnail = NULL
+        WHERE id IN (SELECT picture FROM faces WHERE id IN {LIST})""",
         ids,
     )
     for table in _SAID_OF_FACES:

@@ -34,7 +34,8 @@ def drop(session: Session, path: Path) -> int:
         faces = f"SELECT id FROM faces WHERE picture IN {LIST}"
         store.run(
             f"""UPDATE faces SET settled = 0 WHERE id IN (SELECT min(id) FROM faces
-            WHERE picture NOT IN {LIST} AND person IN (SELECT person FROM faces WHERE picture IN {LIST})
+            WHERE picture NOT IN {LIST}
+                AND person IN (SELECT person FROM faces WHERE picture IN {LIST})
             GROUP BY person)""",
             ids, ids,
         )  # fmt: skip

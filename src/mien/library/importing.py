@@ -3,7 +3,7 @@
 from mien.library.matching import Place, forgotten_places, pair_places, places_of
 from mien.library.naming import LONGEST_NAME, name_key, tidy_name
 from mien.library.store import SPOKEN_OF, Store
-from mien.media.images import Box
+from mien.media.images import Box, whole_pixels
 from mien.media.regions import Tags
 
 
@@ -48,11 +48,11 @@ def keys_in(tags: Tags) -> set[str]:
 
 def add_box(store: Store, picture: int, box: Box) -> int:
     """A face that someone marked and no detector found. It has no vector, and teaches nothing."""
-    x, y, width, height = map(round, box)
     return store.value(
         "INSERT INTO faces (picture, x, y, w, h) VALUES (?, ?, ?, ?, ?) RETURNING id",
-        picture, x, y, max(width, 1), max(height, 1),
-    )  # fmt: skip
+        picture,
+        *whole_pixels(box),
+    )
 
 
 def delete_idle_boxes(store: Store, picture: int) -> None:

@@ -61,7 +61,8 @@ class Indexer:
             entry
             for entry in entries
             if store.value(
-                "SELECT 1 FROM files JOIN pictures ON id = picture WHERE size = ? AND model = ? LIMIT 1",
+                """SELECT 1 FROM files CROSS JOIN pictures ON id = picture
+                WHERE size = ? AND model = ? LIMIT 1""",
                 entry.size, self._choice.identity,
             )
         ]  # fmt: skip

@@ -28,6 +28,11 @@ def under(path: Path) -> tuple[bytes, bytes, bytes]:
     return os.fsencode(path), stem + separator, stem + bytes([separator[0] + 1])
 
 
+def holds(store: Store, path: Path) -> bool:
+    """Whether the library has this file, or any in this folder."""
+    return bool(store.value(f"SELECT 1 FROM files WHERE {UNDER} LIMIT 1", *under(path)))
+
+
 @dataclass
 class Changes:
     entries: list[Entry] = field(default_factory=list)  # new, changed, or from another model
@@ -69,11 +74,8 @@ def folders_to_scan(
     given = set(paths or known)
     folders = {path: known[path] for path in known if given.intersection(path.parents)}
     for path in sorted(given):
-        if not path.exists() and not store.value(
-            f"SELECT 1 FROM files WHERE {UNDER} LIMIT 1", *under(path)
-        ):
-            if path not in known:
-                raise NotFoundError(f"{path} does not exist.")
+        if not (path.exists() or path in known or holds(store, path)):
+            raise NotFoundError(f"{path} does not exist.")
         inherited = [pattern for parent in path.parents for pattern in known.get(parent, [])]
         own = known.get(path, [pattern for pattern in inherited if "/" not in pattern])
         folders[path] = [] if "" in exclude else list(dict.fromkeys([*own, *exclude]))

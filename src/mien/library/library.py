@@ -9,6 +9,7 @@ import platformdirs
 
 from mien.errors import MienError
 from mien.library import queries
+from mien.library.curating import Curating
 from mien.library.records import (
     Exported,
     FaceRecord,
@@ -35,7 +36,7 @@ Who = int | str  # a person's id or name
 FaceIds = int | str | Iterable[int | str]
 
 
-class Library:
+class Library(Curating):
     """The faces of a collection, and all that was said about them, in one SQLite file.
 
     `path`, `model` and `models` default to `MIEN_LIBRARY`, `MIEN_MODEL` and `MIEN_MODELS`. The
@@ -212,7 +213,7 @@ class Library:
         force: bool = False,
         progress: Progress = silent,
     ) -> list[Identified]:
-        """Name the faces in photos, arrays or videos, and store nothing. `out` gets a drawn copy."""
+        """Name the faces in photos, arrays or videos; store nothing. `out` gets a drawn copy."""
         from mien.library.identifying import identify
 
         return identify(

@@ -53,7 +53,8 @@ def find_person(store: Store, who: int | str) -> int:
     named = person_named(store, who) if isinstance(who, str) else None
     number = written_id(who)
     if number and not store.value(
-        "SELECT 1 FROM faces WHERE person = ?1 UNION ALL SELECT 1 FROM names WHERE person = ?1 LIMIT 1",
+        """SELECT 1 FROM faces WHERE person = ?1
+        UNION ALL SELECT 1 FROM names WHERE person = ?1 LIMIT 1""",
         number,
     ):
         number = None

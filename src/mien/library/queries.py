@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mien.errors import NotFoundError
-from mien.library.inventory import UNDER, under
+from mien.library.inventory import UNDER, holds, under
 from mien.library.naming import find_person, name_of
 from mien.library.records import FaceRecord, Person
 from mien.library.store import CONFIRMED, Store
@@ -60,6 +60,6 @@ def face_records(store: Store, condition: str, *parameters: Any) -> list[FaceRec
 
 def _as_indexed(store: Store, path: Path) -> Path:
     for spelling in path, path.resolve():
-        if store.value(f"SELECT 1 FROM files WHERE {UNDER} LIMIT 1", *under(spelling)):
+        if holds(store, spelling):
             return spelling
     raise NotFoundError(f"{path} is not in the library. Add it with `mien scan`.")

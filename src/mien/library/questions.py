@@ -18,10 +18,11 @@ _CANDIDATES = """
 # The pair was kept apart, or a face of one was rejected from the other, or they share a photo.
 _ANSWERED = """
     SELECT 1 FROM apart WHERE (person, other) IN (VALUES (?1, ?2), (?2, ?1))
-    UNION ALL SELECT 1 FROM faces JOIN rejections ON face = id
-        WHERE faces.person = ?1 AND rejections.person = ?2 OR faces.person = ?2 AND rejections.person = ?1
+    UNION ALL SELECT 1 FROM rejections CROSS JOIN faces ON face = id
+        WHERE (faces.person, rejections.person) IN (VALUES (?1, ?2), (?2, ?1))
     UNION ALL SELECT 1 FROM faces AS a JOIN faces AS b USING (picture)
-        WHERE a.person = ?1 AND b.person = ?2 AND (a.start IS NULL OR a.start < b.end AND b.start < a.end)
+        WHERE a.person = ?1 AND b.person = ?2
+            AND (a.start IS NULL OR a.start < b.end AND b.start < a.end)
     LIMIT 1"""
 
 

@@ -13,6 +13,7 @@ import xxhash
 from mien.errors import UnreadableFileError
 from mien.library.records import PixelBox
 from mien.library.vectors import packed
+from mien.media.images import whole_pixels
 from mien.media.photos import Photo, open_photo
 from mien.media.regions import Tags, read_tags
 from mien.media.walk import Entry
@@ -47,9 +48,8 @@ class StoredFace:
 
     @classmethod
     def of(cls, face: Face, jpeg: bytes, *times: float) -> "StoredFace":
-        x, y, width, height = map(round, face.box)
         landmarks = face.landmarks.astype("<f4").tobytes()
-        return cls((x, y, width, height), face.quality, packed(face.embedding), landmarks,
+        return cls(whole_pixels(face.box), face.quality, packed(face.embedding), landmarks,
                    face.score, jpeg, *times)  # fmt: skip
 
 

@@ -14,7 +14,8 @@ from mien.media.walk import Entry
 def picture_with_content(store: Store, entry: Entry, digest: bytes) -> tuple[int, str] | None:
     """The picture that a file with these very bytes showed, and the model that searched it."""
     rows = store.rows(
-        "SELECT id, model FROM files JOIN pictures ON id = picture WHERE size = ? AND digest = ? LIMIT 1",
+        """SELECT id, model FROM files JOIN pictures ON id = picture
+        WHERE size = ? AND digest = ? LIMIT 1""",
         entry.size, digest,
     )  # fmt: skip
     return rows[0] if rows else None
@@ -84,8 +85,8 @@ def store_face(store: Store, picture: int, face: StoredFace, known: int | None =
     number = store.value(
         """INSERT INTO faces (id, picture, x, y, w, h, start, end, moment, quality)
         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE
-        SET (x, y, w, h, start, end, moment, quality, settled) = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 0)
-        RETURNING id""",
+        SET (x, y, w, h, start, end, moment, quality, settled)
+            = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 0) RETURNING id""",
         known, picture, *face.box, face.start, face.end, face.moment, face.quality,
     )  # fmt: skip
     store.run(

@@ -120,7 +120,8 @@ def _name_tagged_people(store: Store) -> None:
     """Make a person for each name that metadata brings, under the id of its group if it can."""
     for key, name, face in store.rows(
         """SELECT key, name, face FROM tags WHERE key NOT IN (SELECT key FROM spellings)
-        UNION ALL SELECT key, name, NULL FROM captions WHERE key NOT IN (SELECT key FROM spellings)"""
+        UNION ALL
+        SELECT key, name, NULL FROM captions WHERE key NOT IN (SELECT key FROM spellings)"""
     ):
         if not store.value("SELECT 1 FROM spellings WHERE key = ?", key):
             person = naming.free_group_of(store, face) or naming.new_person(store)

@@ -1,6 +1,8 @@
 """Index what is new or changed, then group."""
 
+import json
 import logging
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -85,7 +87,7 @@ def start_scan(session: Session, workers: Workers, progress: Progress) -> Iterat
             logger.warning(notice)
         _take_up(session.store, choice)
         workers.provide(choice)
-        yield Scan(session.store, choice, workers, progress)
+        yield Scan(session.store, choice, workers, _published(session.store, progress))
 
 
 def scan(
@@ -110,6 +112,21 @@ def totals(store: Store) -> tuple[int, int, int]:
                 WHERE person IS NULL AND id NOT IN ignored AND {PRESENT}),
             (SELECT count(*) FROM groups)"""
     )[0]
+
+
+def _published(store: Store, progress: Progress) -> Progress:
+    """Also leave the progress in the library now and then, where the review page looks for it."""
+    last = ("", 0.0)
+
+    def report(stage: str, done: float, total: float | None) -> None:
+        nonlocal last
+        progress(stage, done, total)
+        if stage != last[0] or time.monotonic() - last[1] > 1:
+            last = stage, time.monotonic()
+            with store.writing():
+                store.set("progress", json.dumps([stage, done, total]))
+
+    return report
 
 
 def _take_up(store: Store, choice: ModelChoice) -> None:

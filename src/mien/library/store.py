@@ -23,9 +23,18 @@ PRESENT = """(EXISTS (SELECT 1 FROM files WHERE picture = faces.picture AND NOT 
 SPOKEN_OF = """(id IN (SELECT face FROM vouches) OR id IN (SELECT face FROM rejections)
     OR id IN ignored OR id IN drawn OR id IN (SELECT face FROM tags))"""
 # True for a row of `faces` that the user has vouched for.
-CONFIRMED = """(EXISTS (SELECT 1 FROM vouches WHERE face = faces.id AND how NOT IN ('merge', 'hold'))
+CONFIRMED = """(
+    EXISTS (SELECT 1 FROM vouches WHERE face = faces.id AND how NOT IN ('merge', 'hold'))
     OR EXISTS (SELECT 1 FROM imports WHERE face = faces.id))"""
 
+_PRAGMAS = (
+    "foreign_keys = ON",
+    "recursive_triggers = ON",  # so that history sees the rows that REPLACE deletes
+    "secure_delete = ON",  # keeps erased faces out of the file's free pages
+    "cache_spill = OFF",  # lets readers go on until the moment of a commit
+    "cache_size = -32000",
+    "temp_store = MEMORY",
+)
 _FAULTS = {
     "SQLITE_FULL": "The disk that holds {path} is full. Free some space; nothing saved is lost.",
     "SQLITE_IOERR": "Cannot write {path}: its disk is full or failing. Nothing saved is lost.",
@@ -134,10 +143,7 @@ class Store:
                 copy.close()
 
     def _prepare(self) -> None:
-        # secure_delete keeps erased faces out of the file's free pages. Without cache_spill,
-        # readers can go on until the moment of a commit.
-        for pragma in ("foreign_keys = ON", "recursive_triggers = ON", "secure_delete = ON",
-                       "cache_spill = OFF", "cache_size = -32000", "temp_store = MEMORY"):  # fmt: skip
+        for pragma in _PRAGMAS:
             self.run(f"PRAGMA {pragma}")
         if self._is_blank():
             with self.writing():

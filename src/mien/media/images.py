@@ -41,6 +41,11 @@ def _as_bytes(pixels: NDArray[Any]) -> NDArray[Any]:
     return np.rint(pixels * 255).clip(0, 255).astype(np.uint8)
 
 
+def whole_pixels(box: Box) -> tuple[int, int, int, int]:
+    x, y, width, height = map(round, box)
+    return x, y, max(width, 1), max(height, 1)
+
+
 def overlap(a: Box, b: Box) -> float:
     """The area that two boxes share."""
     width = min(a[0] + a[2], b[0] + b[2]) - max(a[0], b[0])

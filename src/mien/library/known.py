@@ -1,0 +1,68 @@
+"""The library's named people, as a gallery to hold new faces against."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mien.library.session import Session, stored_thresholds
+from mien.library.store import Store
+from mien.library.vectors import load_faces
+from mien.models.base import GOOD_QUALITY, Face
+from mien.people.gallery import Gallery
+
+logger = logging.getLogger(__name__)
+
+Named = tuple[str | None, float]  # a name, or None for a stranger; and the score
+
+
+@dataclass(frozen=True)
+class KnownPeople:
+    gallery: Gallery
+    names: dict[int, str]
+    certain: float
+
+    def name(self, faces: Sequence[Face]) -> list[Named]:
+        if not faces:
+            return []
+        vectors = np.array([face.embedding for face in faces])
+        matches = self.gallery.match(vectors, np.array([face.quality for face in faces]))
+        return [(self.names.get(match.person or 0), match.score) for match in matches]
+
+    def name_in_photo(self, faces: Sequence[Face]) -> list[Named]:
+        """A second face in one photo gets the same name only on overwhelming evidence."""
+        named = list(zip(faces, self.name(faces), strict=True))
+        best = {name: face for face, (name, _) in sorted(named, key=lambda pair: pair[1][1])}
+        return [
+            (
+                name if max(score, face.embedding @ best[name].embedding) >= self.certain else None,
+                score,
+            )
+            for face, (name, score) in named
+        ]
+
+
+def known_people(session: Session) -> KnownPeople:
+    """Built once for each state of the library, so that a loop over frames stays quick."""
+    store = session.store
+    if session.cache.get("known", (None,))[0] != store.version():
+        session.cache["known"] = store.version(), _load(store)
+    return session.cache["known"][1]
+
+
+def _load(store: Store) -> KnownPeople:
+    """A person is known by the best that there is: vouched and good, else good, else any faces."""
+    table = load_faces(store, "person IN (SELECT person FROM names)")
+    vouched = np.isin(table.ids, store.column("SELECT face FROM owners"))
+    rank = table.vectors.any(axis=1) * (1 + 2 * (table.quality >= GOOD_QUALITY) + vouched)
+    best = np.zeros(table.people.max(initial=0) + 1, int)
+    np.maximum.at(best, table.people, rank)
+    teach = (rank > 0) & (rank == best[table.people])
+    if not teach.any():
+        logger.warning("No one has a name yet. Use `mien name` or `mien enroll` first.")
+    thresholds = stored_thresholds(store)
+    gallery = Gallery(table.vectors[teach], table.people[teach], thresholds)
+    return KnownPeople(
+        gallery, dict(store.rows("SELECT person, name FROM names")), thresholds.certain
+    )
