@@ -11,6 +11,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import av
 import numpy as np
@@ -19,7 +20,6 @@ from av.video.reformatter import VideoReformatter
 
 from mien.errors import MienError
 from mien.media.atomic import replacing
-from mien.media.frame_folder import FrameFolder, Still
 from mien.media.images import Image
 from mien.media.outputs import check_output
 from mien.media.tone_mapping import is_hdr
@@ -27,6 +27,9 @@ from mien.media.video import LIVE_PHOTO_KEY, Video
 from mien.media.video_container import open_container
 from mien.media.video_frames import Encoding, Frame, Planes, plane_arrays
 from mien.media.video_sound import SoundCopier
+
+if TYPE_CHECKING:  # it loads the photo decoders
+    from mien.media.frame_folder import FrameFolder, Still
 
 X264_OPTIONS = {"crf": "18", "preset": "veryfast"}
 
@@ -66,7 +69,7 @@ class VideoWriter:
 
     def __init__(
         self,
-        video: Video | FrameFolder,
+        video: "Video | FrameFolder",
         source: InputContainer | None,
         output: OutputContainer,
         kind: _Format,
@@ -80,7 +83,7 @@ class VideoWriter:
         self._tick = 1 / rate if kind.muxer == "avi" else _TIME_BASE  # AVI has no timestamps
         self._stream: av.VideoStream = output.add_stream(kind.picture, rate)  # type: ignore[assignment]
         self._sound: SoundCopier | None = None
-        if source is None or isinstance(video, FrameFolder):
+        if source is None or not isinstance(video, Video):
             return
         self._sound = SoundCopier(
             source, output, video.timeline.origin, kind.sounds.split(), kind.sound
@@ -89,7 +92,7 @@ class VideoWriter:
             {key: text for key, text in source.metadata.items() if key.lower() not in _STALE_TAGS}
         )
 
-    def write(self, image: Image, frame: Frame | Still) -> None:
+    def write(self, image: Image, frame: "Frame | Still") -> None:
         """Show an upright RGB image, of any size, in place of `frame`."""
         encoding = self._encoding or self._begin(_for_rgb(self._video.encoding))
         source = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(image), "rgb24")
@@ -135,7 +138,7 @@ class VideoWriter:
         self._encoding = encoding
         return encoding
 
-    def _encode(self, picture: av.VideoFrame, frame: Frame | Still) -> None:
+    def _encode(self, picture: av.VideoFrame, frame: "Frame | Still") -> None:
         self._last_tick = max(round(frame.time / self._tick), self._last_tick + 1)
         picture.pts, picture.time_base = self._last_tick, self._tick
         self._durations[picture.pts] = max(1, round((frame.end - frame.time) / self._tick))
@@ -173,7 +176,7 @@ def check_video_output(source: Path, out: Path, force: bool) -> None:
 
 @contextmanager
 def writing_video(
-    video: Video | FrameFolder, out: str | os.PathLike[str], *, force: bool = False
+    video: "Video | FrameFolder", out: str | os.PathLike[str], *, force: bool = False
 ) -> Iterator[VideoWriter]:
     """Write a copy of `video` with new pictures. `out` appears only once it is whole."""
     out = Path(out).expanduser()

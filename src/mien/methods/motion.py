@@ -94,6 +94,6 @@ def _checked(frames: Iterable[ArrayLike]) -> Iterator[Array]:
         shape = shape or image.shape[:2]
         if image.shape[:2] != shape:
             raise ValueError(
-                f"All frames need one size; the first has {shape}, frame {number} {image.shape[:2]}."
+                f"Frames need one size; the first has {shape}, frame {number} {image.shape[:2]}."
             )
         yield image

@@ -8,7 +8,8 @@ import numpy as np
 from mien.methods.motion_flow import Array, closeness_to_border, pixel_grid
 
 _SAMPLES = np.s_[4::8, 4::8]
-_LEAST_CONTRAST = 1.2  # grey levels a pixel; the best quarter of the samples is always used
+_LEAST_CONTRAST = 0.007  # of the brightness, a pixel; the best quarter of samples is always used
+_DARK = 10.0  # grey levels
 _TRIALS = 100
 _JUDGES = 500  # about so many samples choose among the trials
 _REFITS = 8
@@ -40,10 +41,11 @@ def fit_camera(places: Array, moves: Array, trust: Array, shape: tuple[int, ...]
     return CameraFit(coefficients, weights)
 
 
-def camera_flow(flow: Array, trust: Array, contrast: Array) -> Array:
+def camera_flow(flow: Array, trust: Array, contrast: Array, grey: Array) -> Array:
     """The flow that every pixel would have if nothing but the camera moved."""
-    texture = cv2.blur(contrast, (8, 8))[_SAMPLES].ravel()
-    # Flow on a clear sky is made up, and would outvote the landscape.
+    detail, light = (cv2.blur(field, (8, 8))[_SAMPLES].ravel() for field in (contrast, grey))
+    texture = detail / (light + _DARK)
+    # Flow on a clear sky is made up, and would outvote the landscape; a dim hall is of use.
     usable = texture >= min(_LEAST_CONTRAST, _middle(texture[texture >= _middle(texture)]))
     grid = pixel_grid(*flow.shape)
     places, moves, trusts = (field[_SAMPLES].ravel()[usable] for field in (grid, flow, trust))

@@ -7,9 +7,9 @@ import numpy as np
 
 from mien.methods.motion_camera import camera_flow
 from mien.methods.motion_flow import Array, as_complex, pulled_back, round_trip_trust
-from mien.methods.motion_superpixels import average_by_cell, superpixels
+from mien.methods.motion_superpixels import cell_means, superpixels
 
-_REPEAT = 0.3  # a neighbour that differs this much less than the other is a repeated frame
+REPEAT = 0.3  # a neighbour that differs this much less than the other is a repeated frame
 _SCREEN_GAIN = 3  # what stands still on screen is a caption or a black bar
 _CHANNEL_MEAN = np.full((1, 3), 1 / 3, np.float32)
 
@@ -40,12 +40,14 @@ class Cues(NamedTuple):
     speed: Array  # of its own: the lower of the two links', as flow spills on one side of an edge
     camera_error: Array  # the lower of the two: what one neighbour hides, the other shows
     flow_error: Array
+    change: Array  # the higher of the two
     contrast: Array  # grey levels a pixel
 
 
 def link(image: Array, neighbour: Array, flow: Array, reverse: Array) -> Link:
-    trust, contrast = round_trip_trust(flow, reverse), _contrast(image)
-    camera = camera_flow(flow, trust, contrast)
+    grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+    trust, contrast = round_trip_trust(flow, reverse), _contrast(grey)
+    camera = camera_flow(flow, trust, contrast, grey)
     camera_error, flow_error, change = (
         cv2.transform(cv2.absdiff(image, other), _CHANNEL_MEAN)
         for other in (pulled_back(neighbour, camera), pulled_back(neighbour, flow), neighbour)
@@ -72,29 +74,17 @@ def measure(image: Array, ahead: Link | None, behind: Link | None) -> tuple[Arra
         "change": np.maximum(first.change, last.change),
         "contrast": first.contrast,
     }
-    means = _cell_means(fields, labels, centres.shape[:2])
-    means["camera_error"] = np.minimum(means["camera_error"], _SCREEN_GAIN * means.pop("change"))
+    means = {name: cell_means(labels, field) for name, field in fields.items()}
+    means["camera_error"] = np.minimum(means["camera_error"], _SCREEN_GAIN * means["change"])
     return labels, Cues(colour=centres[..., :3], place=as_complex(centres[..., 3:]), **means)
-
-
-def _cell_means(fields: dict[str, Array], labels: Array, grid: tuple[int, ...]) -> dict[str, Array]:
-    parts = [(f.real, f.imag) if np.iscomplexobj(f) else (f,) for f in fields.values()]
-    planes = np.stack([plane for group in parts for plane in group], dtype=np.float32)
-    means = np.zeros((grid[0] * grid[1], len(planes)), np.float32)
-    average_by_cell(labels, planes, means)
-    taken = iter(means.T.reshape(-1, *grid))
-    return {
-        name: next(taken) + 1j * next(taken) if len(group) == 2 else next(taken)
-        for name, group in zip(fields, parts, strict=True)
-    }
 
 
 def _telling(sides: list[tuple[Link, int]]) -> list[tuple[Link, int]]:
     """Leave out a link to a repeated frame, in which everything seems to stand still."""
     peaks = [float(cv2.blur(side.change, (8, 8)).max()) for side, _ in sides]
-    return [side for side, peak in zip(sides, peaks, strict=True) if peak >= _REPEAT * max(peaks)]
+    return [side for side, peak in zip(sides, peaks, strict=True) if peak >= REPEAT * max(peaks)]
 
 
-def _contrast(image: Array) -> Array:
-    across, down = cv2.spatialGradient(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))
+def _contrast(grey: Array) -> Array:
+    across, down = cv2.spatialGradient(grey)
     return cv2.magnitude(across.astype(np.float32), down.astype(np.float32)) / 8

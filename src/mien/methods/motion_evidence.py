@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from mien.methods.motion_cues import Cues
+from mien.methods.motion_cues import REPEAT, Cues
 from mien.methods.motion_flow import Array, closeness_to_border
 from mien.methods.motion_graph import Neighbours, Tracks, barrier_from_border
 
@@ -45,35 +45,22 @@ class Levels(NamedTuple):
 def chance_of_motion(cues: Cues, shape: tuple[int, ...]) -> Array:
     """Take stacked cues of one shot, from frames of `shape`; give (frames, rows, columns)."""
     tracks = Tracks(cues)
-    outwards = closeness_to_border(cues.place, shape)
-    trust = np.maximum(cues.trust_ahead, cues.trust_behind)
+    weights = _freshness(cues.change) * (_trust(cues) + 0.1)
     # Noise and the parallax of a shaking hand cancel along a track; travel adds up.
     net_speed = np.hypot(
-        tracks.mean(cues.velocity.real, trust + 0.05, MEMORY),
-        tracks.mean(cues.velocity.imag, trust + 0.05, MEMORY),
+        tracks.mean(cues.velocity.real, weights, MEMORY),
+        tracks.mean(cues.velocity.imag, weights, MEMORY),
     )
-    speed = (cues.speed + _TINY) ** INSTANT_SHARE * (net_speed + _TINY) ** (1 - INSTANT_SHARE)
-    levels = _levels(cues, speed, outwards)
     camera_speed = _over_time(_median(abs(cues.camera)), 2)
-    usual_error = _median(cues.camera_error)
+    chance, levels = _cell_by_cell(cues, net_speed, camera_speed, shape)
 
-    pace = np.maximum(
-        _fast_pace(cues, speed, levels, camera_speed), _slow_pace(cues, net_speed, trust, levels)
-    )
-    # Flow is a guess on smooth surfaces, so the pixels must confirm that the camera's is wrong.
-    misfit = (cues.camera_error + 0.1) / (0.8 * cues.flow_error + usual_error + 1.5)
-    # A moving camera keeps its subject in view, and sweeps near things along the border.
-    border = BORDER_WEIGHT * outwards**2 * camera_speed / (camera_speed + 2)
-    chance = _sigmoid(SPEED_WEIGHT * np.log(pace + _TINY) + np.log(misfit) - border + BIAS)
-
-    weights = (trust + 0.1) / (1 + 2 * usual_error)
+    weights /= 1 + 2 * _median(cues.camera_error)  # a frame that the camera fits badly says less
     support = tracks.total(weights, MEMORY)
     neighbours = Neighbours(cues, levels.moving)
     rough = neighbours.smooth(tracks.total(chance * weights, MEMORY) / support, support / 6, 10)
     even = np.ones_like(rough)
-    chance = neighbours.smooth(
-        tracks.mean(_with_colour(rough, cues.colour), even, 0.6), 2 * even, 4
-    )
+    chance = tracks.mean(_with_colour(rough, cues.colour), even, 0.6)
+    chance = neighbours.smooth(chance, 2 * even, 4)
 
     # The parallax of a walker's camera is a small part of that camera's whole motion.
     beyond_parallax = np.minimum(net_speed / (PARALLAX_SHARE * camera_speed + _TINY), 1)
@@ -81,15 +68,44 @@ def chance_of_motion(cues: Cues, shape: tuple[int, ...]) -> Array:
     return chance * _anything_moves(lasting, cues.camera)
 
 
+def _cell_by_cell(
+    cues: Cues, net_speed: Array, camera_speed: Array, shape: tuple[int, ...]
+) -> tuple[Array, Levels]:
+    outwards = closeness_to_border(cues.place, shape)
+    speed = (cues.speed + _TINY) ** INSTANT_SHARE * (net_speed + _TINY) ** (1 - INSTANT_SHARE)
+    levels = _levels(cues, speed, outwards)
+    pace = np.maximum(
+        _fast_pace(cues, speed, levels, camera_speed), _slow_pace(cues, net_speed, levels)
+    )
+    # Flow is a guess on smooth surfaces, so the pixels must confirm that the camera's is wrong.
+    misfit = (cues.camera_error + 0.1) / (0.8 * cues.flow_error + _median(cues.camera_error) + 1.5)
+    # A moving camera keeps its subject in view, and sweeps near things along the border.
+    border = BORDER_WEIGHT * outwards**2 * camera_speed / (camera_speed + 2)
+    return _sigmoid(SPEED_WEIGHT * np.log(pace + _TINY) + np.log(misfit) - border + BIAS), levels
+
+
+def _trust(cues: Cues) -> Array:
+    return np.maximum(cues.trust_ahead, cues.trust_behind)
+
+
+def _freshness(change: Array) -> Array:
+    """1, or nearly 0 for a repeated frame, which so takes its answer from those around it."""
+    peaks = _blurred(change, 1).max(axis=(1, 2))
+    around = (peaks * (_distances(len(peaks)) <= 2)).max(axis=1)
+    return np.where(peaks < REPEAT * around, np.float32(0.02), np.float32(1))[:, None, None]
+
+
 def _anything_moves(lasting: Array, camera: Array) -> Array:
     """Whether a frame is near one with a solid find. Shaking leaves specks that do not last."""
     strongest = _over_time(_blurred(lasting, 1.5).max(axis=(1, 2)), 4)
     shake = _over_time(_median(abs(np.gradient(camera, axis=0))).ravel(), 8)
     solid = strongest > LEAST_FIND + LEAST_FIND_SHAKEN * shake / (shake + 0.5)
-    return (solid & (_distances(len(solid)) <= FIND_REACH)).any(axis=1)[:, None, None]
+    return (solid & (_distances(len(solid)) <= FIND_REACH)).any(axis=1).reshape(-1, 1, 1)
 
 
 def _levels(cues: Cues, speed: Array, outwards: Array) -> Levels:
+    """The noise is read along the border, and the peak mostly in the middle."""
+    # No more speed counts than the difference between the pictures can bear out.
     shown = np.minimum(speed, 8 * cues.camera_error / (cues.contrast + 0.5))
     peak = _blurred(shown * np.exp(-(outwards**2) / 2), 0.9).max(axis=(1, 2), keepdims=True)
     rim = np.percentile(shown[:, outwards.mean(axis=0) > 0.7], 70, axis=1)[:, None, None]
@@ -105,9 +121,11 @@ def _fast_pace(cues: Cues, speed: Array, levels: Levels, camera_speed: Array) ->
     return speed / levels.moving * enclosed ** (camera_speed / (camera_speed + 1))
 
 
-def _slow_pace(cues: Cues, net_speed: Array, trust: Array, levels: Levels) -> Array:
+def _slow_pace(cues: Cues, net_speed: Array, levels: Levels) -> Array:
     """Steady, well-measured travel against the noise alone, which no faster object can hide."""
-    sure = np.minimum(net_speed, cues.speed) * cues.contrast / (cues.contrast + 2) * trust**4
+    sure = (
+        np.minimum(net_speed, cues.speed) * cues.contrast / (cues.contrast + 2) * _trust(cues) ** 4
+    )
     return np.minimum(sure / np.maximum(SLOW_LEVEL, SLOW_TIMES_NOISE * levels.noise), 2)
 
 
@@ -129,8 +147,8 @@ def _with_colour(chance: Array, colour: Array) -> Array:
 def _histograms(bins: Array, weights: Array) -> Array:
     """One for each frame, with a share of those of the frames around it."""
     count = len(bins)
-    sums = np.bincount(bins.ravel(), weights.ravel(), count * COLOUR_BINS**3).astype(np.float32)
-    sums = (COLOUR_MEMORY ** _distances(count)) @ sums.reshape(count, -1)
+    sums: Array = np.bincount(bins.ravel(), weights.ravel(), count * COLOUR_BINS**3)
+    sums = (COLOUR_MEMORY ** _distances(count)) @ sums.reshape(count, -1).astype(np.float32)
     soft = _gaussian(COLOUR_BINS, 0.4)
     sums = soft @ sums.reshape(-1, COLOUR_BINS, COLOUR_BINS) @ soft.T
     sums = (soft @ sums.reshape(count, COLOUR_BINS, -1)).reshape(count, -1)

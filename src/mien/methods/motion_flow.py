@@ -61,9 +61,9 @@ def optical_flow(grey: Array, other: Array) -> Array:
     if not hasattr(_this_thread, "search"):
         search = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
         search.setFinestScale(0)
-        search.setPatchStride(4)
-        search.setGradientDescentIterations(12)
-        search.setVariationalRefinementIterations(2)
+        search.setPatchStride(5)
+        search.setGradientDescentIterations(8)
+        search.setVariationalRefinementIterations(0)  # the cells smooth it as well
         _this_thread.search = search
     return as_complex(_this_thread.search.calc(grey, other, None))
 
@@ -71,7 +71,7 @@ def optical_flow(grey: Array, other: Array) -> Array:
 def pulled_back(image: Array, flow: Array, border: int = cv2.BORDER_REPLICATE) -> Array:
     """At each pixel, what `image` shows where the flow leads."""
     places = as_pairs(pixel_grid(*flow.shape) + flow)
-    return cv2.remap(image, places, None, cv2.INTER_LINEAR, borderMode=border)  # type: ignore[call-overload]
+    return cv2.remap(image, places, None, cv2.INTER_LINEAR, borderMode=border)
 
 
 def round_trip_trust(flow: Array, reverse: Array) -> Array:

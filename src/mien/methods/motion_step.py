@@ -8,13 +8,15 @@ import numpy as np
 from mien.methods.motion_camera import fit_camera
 from mien.methods.motion_flow import Array, as_complex, as_pairs
 
-_TILE = 24  # pixels; each tile gives one corner, so that a detailed subject gets no extra votes
+_TILE = 34  # pixels; each tile gives one corner, so that a detailed subject gets no extra votes
 _LEAST_CORNER = 1e-5  # on OpenCV's scale; below it is a blank wall's noise
-_WINDOW = (13, 13)
+_WINDOW = (9, 9)
 _PYRAMID_LEVELS = 4
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.02)
+# Lifts the shadows, so that a dim room is tracked as well as the lit subject in it.
+_LIFT = np.sqrt(255 * np.arange(256)).astype(np.uint8)
 _LEAST_POINTS = 8
-_MOST_ZOOM = 0.2  # of the logarithm of zoom and turn; beyond it the tracking has failed
+_MOST_ZOOM = 0.2  # zoom, or turn in radians, in one step; beyond it the tracking has failed
 
 
 class Step(NamedTuple):
@@ -29,10 +31,11 @@ STILL = Step(1, 0)
 
 def camera_step(grey: Array, following: Array) -> Step:
     """Track corners between frames of the working size. `STILL` if there is too little to track."""
+    grey, following = cv2.LUT(grey, _LIFT), cv2.LUT(following, _LIFT)
     places, strengths = _corners(grey)
     if len(places) < _LEAST_POINTS:
         return STILL
-    ends, found, _ = cv2.calcOpticalFlowPyrLK(  # type: ignore[call-overload]
+    ends, found, _ = cv2.calcOpticalFlowPyrLK(
         grey, following, as_pairs(places), None,
         winSize=_WINDOW, maxLevel=_PYRAMID_LEVELS, criteria=_STOP,
     )  # fmt: skip

@@ -19,7 +19,7 @@ def superpixels(image: Array) -> tuple[Array, Array]:
     colour values and its x and y, as (rows, columns, 5).
     """
     height, width = image.shape[:2]
-    rows, columns = -(-height // STEP), -(-width // STEP)
+    rows, columns = _grid(height, width)
     lab = cv2.cvtColor(image, cv2.COLOR_RGB2Lab).transpose(2, 0, 1)
     pixels = np.empty((5, height, width), np.float32)
     np.multiply(lab, _CHROMA_GAIN[:, None, None], out=pixels[:3])
@@ -27,16 +27,38 @@ def superpixels(image: Array) -> tuple[Array, Array]:
     seeds = np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)
     labels = seeds.repeat(STEP, axis=0).repeat(STEP, axis=1)[:height, :width].copy()
     centres = np.zeros((rows * columns, 5), np.float32)
-    average_by_cell(labels, pixels, centres)
+    _recentre(labels, pixels, centres)
     for _ in range(_ROUNDS):
         _assign(pixels, centres, labels)
-        average_by_cell(labels, pixels, centres)
+        _recentre(labels, pixels, centres)
     return labels, centres.reshape(rows, columns, 5)
 
 
+def cell_means(labels: Array, field: Array) -> Array:
+    """The mean of a real or complex field in each cell, as (rows, columns); 0 in an empty one."""
+    values = field.astype(np.result_type(field, np.float32), copy=False)
+    rows, columns = _grid(*labels.shape)
+    return _means(labels.ravel(), values.ravel(), rows * columns).reshape(rows, columns)
+
+
+def _grid(height: int, width: int) -> tuple[int, int]:
+    return -(-height // STEP), -(-width // STEP)
+
+
 @njit(cache=True, nogil=True, fastmath=True)
-def average_by_cell(labels: Array, planes: Array, means: Array) -> None:
-    """Write each cell's mean of every plane into `means`. A cell with no pixel keeps its row."""
+def _means(labels: Array, values: Array, count: int) -> Array:
+    sums, areas = np.zeros(count, values.dtype), np.zeros(count, np.int32)
+    for pixel, cell in enumerate(labels):
+        sums[cell] += values[pixel]
+        areas[cell] += 1
+    for cell, area in enumerate(areas):
+        sums[cell] /= max(area, 1)
+    return sums
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _recentre(labels: Array, planes: Array, means: Array) -> None:
+    """Move each centre to the mean of its pixels. One with no pixel stays."""
     flat = planes.reshape(len(planes), -1)
     sums = np.zeros_like(means)
     areas = np.zeros(len(means), np.float32)

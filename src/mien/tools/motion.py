@@ -108,6 +108,7 @@ def _write_overlay(
         return _marked(frame.rgb(), motion), frame
 
     # Masks come seconds after their frames, which are decoded again so that none need be held.
+    frames: Iterable[Frame | Still]
     frames = source.frames(threads=0) if isinstance(source, Video) else source.frames()
     with writing_video(source, out, force=force) as writer:
         for image, frame in in_threads(draw, zip(motions, frames, strict=False)):
