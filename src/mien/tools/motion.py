@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -108,10 +109,10 @@ def _write_overlay(
         return _marked(frame.rgb(), motion), frame
 
     # Masks come seconds after their frames, which are decoded again so that none need be held.
-    frames: Iterable[Frame | Still]
     frames = source.frames(threads=0) if isinstance(source, Video) else source.frames()
+    pairs: Iterable[tuple[FrameMotion, Any]] = zip(motions, frames, strict=False)
     with writing_video(source, out, force=force) as writer:
-        for image, frame in in_threads(draw, zip(motions, frames, strict=False)):
+        for image, frame in in_threads(draw, pairs):
             writer.write(image, frame)
 
 
