@@ -21,6 +21,7 @@ from mien.models.portrait import portrait
 
 _DETECTING_PIXELS = 1920 * 1088
 _TRACKING_PIXELS = 960 * 544
+_SMALLEST_SHARE = 1 / 30  # of the short side: at 720p, the 24 pixels that recognition needs
 _LEAST_FACE = 18  # pixels; enlarging each frame for smaller ones would cost more than they tell
 _SIDEWAYS_EVERY = 3.0  # seconds between tries for faces that lie on their side
 _LOOK_SIDE = 32
@@ -131,7 +132,7 @@ class Lookout:
     def __init__(self, model: FaceModel, video: Video) -> None:
         self._model, self._size = model, video.fitted(_DETECTING_PIXELS)
         self._scale = video.width / self._size[0]
-        self._smallest = max(finder.smallest_face(self._size), _LEAST_FACE)
+        self._smallest = max(min(self._size) * _SMALLEST_SHARE, _LEAST_FACE)
         self._next_sideways = -math.inf
 
     def look(self, frame: Frame) -> Scene:
@@ -139,7 +140,7 @@ class Lookout:
         if frame.time < self._next_sideways:
             found = finder.detect_upright(self._model.detector, image, self._smallest)
         else:
-            found = finder._detect_any_way_up(self._model.detector, image, self._smallest)
+            found = finder.detect_any_way_up(self._model.detector, image, self._smallest)
             if all(abs(cmath.phase(_tilt(face))) < math.pi / 4 for face in found):
                 self._next_sideways = frame.time + _SIDEWAYS_EVERY
         return Scene(self._model, image, self._scale, found)
