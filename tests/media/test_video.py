@@ -185,3 +185,18 @@ def test_real_clips_have_their_size_and_length(data):
         assert (len(stamps), reading.warning) == (facts["frames"], None), name
         assert video.duration == pytest.approx(facts["duration"], abs=0.07), name
         assert (np.diff(stamps) > 0).all(), name
+
+
+def test_a_video_past_the_limits_is_refused(tmp_path):
+    endless = write_video(tmp_path / "a.mkv", numbered(2), times=[0, 101 * 3600])
+    with pytest.raises(UnreadableFileError, match="limit of 100 hours"):
+        open_video(endless)
+    huge = write_video(tmp_path / "a.avi", numbered(1), codec="mjpeg", prepare=as_jpeg)
+    sides = (48).to_bytes(2) + (64).to_bytes(2)
+    huge.write_bytes(huge.read_bytes().replace(b"\x08" + sides, b"\x08" + (20000).to_bytes(2) * 2))
+    with pytest.raises(UnreadableFileError, match="limit of 67 megapixels"):
+        open_video(huge)
+
+
+def as_jpeg(stream):
+    stream.cctx.pix_fmt = "yuvj420p"

@@ -1,5 +1,6 @@
 from fractions import Fraction
 
+import av
 import numpy as np
 import pytest
 from av.video.reformatter import ColorTrc
@@ -109,3 +110,18 @@ def test_an_interruption_leaves_no_file(source):
         writer.write(quarters(), first(video))
         raise KeyboardInterrupt
     assert list(source.parent.iterdir()) == [source]
+
+
+def test_sound_that_is_encoded_anew_stays_in_step_across_a_gap(tmp_path):
+    half = write_video(tmp_path / "half.mkv", [quarters()] * 50, sound="flac")
+    with av.open(str(half)) as whole, av.open(str(tmp_path / "in.mkv"), "w") as holed:
+        streams = [holed.add_stream_from_template(stream) for stream in whole.streams]
+        for packet in whole.demux():
+            is_hole = packet.stream.type == "audio" and 500 < (packet.pts or 0) < 1500
+            if packet.size and not is_hole:
+                packet.stream = streams[packet.stream_index]
+                holed.mux(packet)
+    assert sound_of(tmp_path / "in.mkv")[1] < 1.2
+    assert sound_of(copy(tmp_path / "in.mkv", tmp_path / "out.mov").path) == pytest.approx(
+        (0, 2), abs=0.06
+    )
