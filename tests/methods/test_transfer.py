@@ -26,7 +26,7 @@ def run(network, faces):
 
 
 def accepted(vectors, people):
-    return Pairs.of(vectors, people, np.ones(len(people), bool)).accepted()
+    return Pairs.of(vectors, people).accepted()
 
 
 @parametrize_with_checks([MultiTaskTransfer()])

@@ -21,7 +21,7 @@ def as_choice(network, path, scaling=""):
 
 def accepted(choice, examples):
     vectors = load(choice).embedder.embed(list(examples.crops))
-    return Pairs.of(vectors, examples.labels, examples.labels != "").accepted()
+    return Pairs.of(vectors, examples.labels).accepted()
 
 
 @pytest.fixture

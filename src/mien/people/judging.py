@@ -1,5 +1,6 @@
 """Compare two embeddings of the same labelled faces."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from mien.people.linkage import Rows
 _ONE_IN_A_THOUSAND = 3.3  # deviations above the strangers' mean; their tail is a little heavy
 _SOFTNESS = 0.5  # in deviations
 _THRESHOLDS_LIE_AT = 4.0  # deviations
+_HIGHEST = 0.99
 
 
 @dataclass(frozen=True)
@@ -22,15 +24,17 @@ class Pairs:
     strangers: Rows
 
     @classmethod
-    def of(cls, vectors: Vectors, people: Rows, judged: Rows) -> "Pairs":
-        """All pairs that hold at least one of the `judged` faces (a mask)."""
-        cosines = vectors[judged] @ vectors.T
-        once = ~judged | (np.flatnonzero(judged)[:, None] < np.arange(len(people)))
-        same = people[judged, None] == people
-        return cls(cosines[once & same], cosines[once & ~same])
+    def of(cls, vectors: Vectors, people: Rows) -> "Pairs":
+        first, second = np.triu_indices(len(people), 1)
+        cosines, same = (vectors @ vectors.T)[first, second], people[first] == people[second]
+        return cls(cosines[same], cosines[~same])
 
     def tail(self, deviations: float) -> float:
         return float(self.strangers.mean() + deviations * self.strangers.std())
+
+    def centred_tail(self, deviations: float) -> float:
+        """The same, once a large library has taken away what all its faces have in common."""
+        return float(deviations * self.strangers.std() / max(1 - self.strangers.mean(), 1e-6))
 
     def accepted(self) -> float:
         """The share of same-person pairs accepted where about 1 pair of strangers in 1,000 is.
@@ -42,14 +46,22 @@ class Pairs:
         return float(ndtr((self.same - self.tail(_ONE_IN_A_THOUSAND)) / softness).mean())
 
 
-def rise_of_strangers(before: Pairs, after: Pairs) -> float:
-    """How far thresholds must move to turn away as many of these strangers as before."""
-    return after.tail(_THRESHOLDS_LIE_AT) - before.tail(_THRESHOLDS_LIE_AT)
+def recalibrated(thresholds: Thresholds, sets: Sequence[tuple[Pairs, Pairs]]) -> Thresholds:
+    """Move the thresholds so that strangers match no more often, in any (before, after) set.
 
+    The second set is that of ordinary faces. Without it nothing is lowered, since they would then
+    be at risk unseen.
+    """
 
-def raised(thresholds: Thresholds, rise: float) -> Thresholds:
-    moved = {
-        name: min(getattr(thresholds, name) + rise, 0.99)
-        for name in ("verify", "group", "identify")
-    }
-    return replace(thresholds, **moved, certain=min(thresholds.certain + max(rise, 0), 0.99))
+    def rise(tail: Callable[[Pairs, float], float]) -> float:
+        rises = [tail(new, _THRESHOLDS_LIE_AT) - tail(old, _THRESHOLDS_LIE_AT) for old, new in sets]
+        return max(rises if len(sets) > 1 else [*rises, 0])
+
+    plain, centred = rise(Pairs.tail), rise(Pairs.centred_tail)
+    return replace(
+        thresholds,
+        verify=min(thresholds.verify + plain, _HIGHEST),
+        group=min(thresholds.group + max(plain, centred), _HIGHEST),
+        identify=min(thresholds.identify + max(plain, centred), _HIGHEST),
+        certain=min(thresholds.certain + max(plain, 0), _HIGHEST),
+    )

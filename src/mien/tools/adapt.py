@@ -19,7 +19,7 @@ from mien.models.catalogue import THRESHOLDS_KEY, ModelChoice, cache_folder
 from mien.models.loading import load
 from mien.models.runtime import best_network
 from mien.models.thresholds import Thresholds
-from mien.people.judging import Pairs, raised, rise_of_strangers
+from mien.people.judging import Pairs, recalibrated
 from mien.progress import Progress, silent
 from mien.tools.adapt_examples import Examples
 
@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 _LEAST_PEOPLE = 6
 _LEAST_HELD_OUT = 3
 _HELD_OUT_SHARE = 0.25
-_LEAST_GENERAL = 50
+_LEAST_GENERAL, _LEAST_GENERAL_PEOPLE = 50, 10
 _LEAST_GAIN = 0.005
 _LOSS_ALLOWED = 0.02  # on ordinary faces; about what a hundred pairs can tell from chance
 _PAIRS_TO_TELL_A_LOSS = 30
@@ -52,8 +52,10 @@ class _Set:
     def for_training(self) -> tuple[Array, Array]:
         return self.examples.crops[~self.held_out], self.examples.labels[~self.held_out]
 
-    def pairs(self, vectors: Array) -> Pairs:
-        return Pairs.of(vectors, self.examples.labels, self.held_out)
+    def before_and_after(self, new_vectors: Array) -> tuple[Pairs, Pairs]:
+        """Among the held-out faces, given their vectors by the new model."""
+        people = self.examples.labels[self.held_out]
+        return Pairs.of(self.vectors[self.held_out], people), Pairs.of(new_vectors, people)
 
 
 def check_adaptable(choice: ModelChoice) -> None:
@@ -85,20 +87,18 @@ def try_adapting(
     if general and len(general.labels) >= _LEAST_GENERAL:
         vectors = model.embedder.embed(list(general.crops))
         unknown = ~_are_held_out(general, vectors, sets[0], model.thresholds)
-        if unknown.sum() >= _LEAST_GENERAL:
-            sets.append(_held_out(general.part(unknown), vectors[unknown]))
+        rest = general.part(unknown)
+        if len(rest.labels) >= _LEAST_GENERAL and len(set(rest.labels)) >= _LEAST_GENERAL_PEOPLE:
+            sets.append(_held_out(rest, vectors[unknown]))
     if len(sets) == 1:
         logger.info("There are too few ordinary faces to learn from; see --general.")
     network = _trained(choice, sets, steps, progress)
-    embeddings = embed_with(network, [faces.examples.crops for faces in sets])
-    pairs = [(s.pairs(s.vectors), s.pairs(new)) for s, new in zip(sets, embeddings, strict=True)]
+    embeddings = embed_with(network, [faces.examples.crops[faces.held_out] for faces in sets])
+    pairs = [faces.before_and_after(new) for faces, new in zip(sets, embeddings, strict=True)]
     before, after = (found.accepted() for found in pairs[0])
     if not after >= before + _LEAST_GAIN or any(_is_harmed(*ordinary) for ordinary in pairs[1:]):
         return Trial(before, after, None)
-    rises = [rise_of_strangers(*pair) for pair in pairs]
-    # Thresholds also guard ordinary faces, so they fall only where those were measured.
-    rise = max(rises) if len(rises) > 1 else max(rises[0], 0)
-    return Trial(before, after, _as_model_file(network, raised(model.thresholds, rise)))
+    return Trial(before, after, _as_model_file(network, recalibrated(model.thresholds, pairs)))
 
 
 def _people_with_pairs(labels: Sequence[str] | Array) -> Array:
