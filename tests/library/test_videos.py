@@ -7,7 +7,11 @@ import pytest
 from benchmarks.suites.tracker import CLIPS
 from benchmarks.suites.video import subject_row
 from mien import Library, MienError
+from mien.library.known import KnownPeople
 from mien.media.video import open_video
+from mien.models.base import Face
+from mien.models.thresholds import SFACE_THRESHOLDS
+from mien.people.gallery import Gallery
 from tests.support.scenes import film, heads, scene
 
 
@@ -83,3 +87,16 @@ def test_the_subject_of_a_hard_video_is_one_person(data, tmp_path, name):
     people, _, share = subject_row(data / "tracking" / name / "video.mp4", tmp_path)
     assert people == 1
     assert share >= 0.85
+
+
+def test_of_two_look_alikes_in_view_together_only_the_likelier_is_named():
+    person, *others = np.eye(3, dtype=np.float32)
+    gallery = Gallery(person[None], np.array([1]), SFACE_THRESHOLDS)
+    known = KnownPeople(gallery, {1: "Ada"}, SFACE_THRESHOLDS.certain)
+    faces = [
+        Face((0, 0, 1, 1), None, 1, cosine * person + np.sqrt(1 - cosine**2) * other, 1, "sface")
+        for cosine, other in zip((0.5, 0.58), others, strict=True)
+    ]
+    assert [name for name, _ in known.name_in_video(faces, [(0, 3), (1, 4)])] == [None, "Ada"]
+    assert [name for name, _ in known.name_in_video(faces, [(0, 3), (3, 4)])] == ["Ada", "Ada"]
+    assert known.name_in_video([], []) == []

@@ -46,9 +46,12 @@ def identify_videos(
             if result.warning:
                 logger.warning("%s: %s", path, result.warning)
             tracks = result.tracks
+            names = known.name_in_video(
+                [t.face for t in tracks], [(t.start, t.end) for t in tracks]
+            )
             rows = [
                 Identified(path, whole_pixels(track.face.box), *named, track.start, track.end)
-                for track, named in zip(tracks, known.name([t.face for t in tracks]), strict=True)
+                for track, named in zip(tracks, names, strict=True)
             ]
             if out is not None:
                 draw_video(

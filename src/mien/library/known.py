@@ -1,6 +1,8 @@
 """The library's named people, as a gallery to hold new faces against."""
 
 import logging
+import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,6 +17,8 @@ from mien.people.gallery import Gallery
 logger = logging.getLogger(__name__)
 
 Named = tuple[str | None, float]  # a name, or None for a stranger; and the score
+
+_HANDOVER = 0.3  # seconds by which one person's tracks may overlap
 
 
 @dataclass(frozen=True)
@@ -31,16 +35,26 @@ class KnownPeople:
         return [(self.names.get(match.person or 0), match.score) for match in matches]
 
     def name_in_photo(self, faces: Sequence[Face]) -> list[Named]:
-        """A second face in one photo gets the same name only on overwhelming evidence."""
-        named = list(zip(faces, self.name(faces), strict=True))
-        best = {name: face for face, (name, _) in sorted(named, key=lambda pair: pair[1][1])}
-        return [
-            (
-                name if max(score, face.embedding @ best[name].embedding) >= self.certain else None,
-                score,
-            )
-            for face, (name, score) in named
-        ]
+        return self.name_in_video(faces, [(0.0, math.inf)] * len(faces))
+
+    def name_in_video(
+        self, faces: Sequence[Face], spans: Sequence[tuple[float, float]]
+    ) -> list[Named]:
+        """Of faces in view together, a second gets the same name only on overwhelming evidence."""
+        named = self.name(faces)
+        starts, ends = np.reshape(spans, (-1, 2)).T
+        bearers: dict[str | None, list[int]] = defaultdict(list)
+        for row in sorted(range(len(faces)), key=lambda row: -named[row][1]):
+            name, score = named[row]
+            others = np.array(bearers[name], int)
+            shared = np.minimum(ends[others], ends[row]) - np.maximum(starts[others], starts[row])
+            rivals = others[shared > _HANDOVER]
+            likeness = faces[row].embedding @ faces[rivals[0]].embedding if len(rivals) else 1.0
+            if max(score, likeness) < self.certain:
+                named[row] = None, score
+            elif name is not None:
+                bearers[name].append(row)
+        return named
 
 
 def known_people(session: Session) -> KnownPeople:
