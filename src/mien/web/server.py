@@ -1,0 +1,112 @@
+"""Listen on the loopback address until told to stop."""
+
+import logging
+import socket
+import threading
+import webbrowser
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from importlib import import_module
+from typing import Any, Self
+
+import waitress
+from waitress import wasyncore
+
+from mien.errors import MienError
+from mien.library.library import Library
+from mien.library.session import StrPath
+from mien.web.app import LARGEST_UPLOAD, create_app
+from mien.web.guard import LOOPBACK, Guard
+from mien.web.jobs import Jobs
+
+_THREADS = 8  # a browser opens six connections, and a paused video holds one
+_SEND_AHEAD = 4 << 20  # bytes
+# Imported ahead, so that the first correction is as quick as the rest.
+_NEEDED_SOON = ("face_pages", "corrections", "face_corrections", "previews")
+
+
+class ReviewServer:
+    """The review page of a library, served in the background at `address` until `close`.
+
+    The arguments are those of `Library`. With `port=0` a free port is taken.
+    """
+
+    def __init__(
+        self,
+        library: StrPath | None = None,
+        *,
+        port: int = 0,
+        model: StrPath | None = None,
+        models: StrPath | None = None,
+    ) -> None:
+        with Library(library) as checked:
+            open_library = partial(Library, checked.path, model=model, models=models)
+        try:
+            listener = socket.create_server((LOOPBACK, port))
+        except (OSError, OverflowError) as error:
+            raise MienError(f"Cannot listen on port {port}: {error}.") from error
+        self._jobs = Jobs(open_library)
+        self._guard = Guard(create_app(open_library, self._jobs))
+        self._origin = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
+        self.address = f"{self._origin}/{self._guard.key}/"
+        self._sockets: dict[int, Any] = {}
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # queues are normal here
+        self._server = waitress.create_server(
+            self._guard,
+            self._sockets,
+            sockets=[listener],
+            threads=_THREADS,
+            max_request_body_size=LARGEST_UPLOAD,
+            # Past these sizes waitress would spill photos into temporary files.
+            inbuf_overflow=LARGEST_UPLOAD + 1,
+            outbuf_overflow=LARGEST_UPLOAD,
+            outbuf_high_watermark=_SEND_AHEAD,
+        )
+        self._thread = threading.Thread(target=self._server.run, daemon=True)
+        self._thread.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def open_browser(self) -> None:
+        address = f"{self._origin}/{self._guard.ticket()}/"
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    def wait(self) -> None:
+        while self._thread.is_alive():
+            self._thread.join(1)  # on Windows, Ctrl-C cannot break an endless wait
+
+    def close(self) -> None:
+        """Stop listening, and stop any scan or export that the page started."""
+        self._jobs.stop()
+        self._server.trigger.pull_trigger(lambda: wasyncore.close_all(self._sockets))
+        self.wait()
+        self._server.task_dispatcher.shutdown()
+        self._jobs.wait()
+
+
+def serve(
+    library: StrPath | None = None,
+    *,
+    port: int = 0,
+    browser: bool = True,
+    ready: Callable[[str], object] | None = None,
+    model: StrPath | None = None,
+    models: StrPath | None = None,
+) -> None:
+    """Serve the review page until Ctrl-C. `ready` is called with its address, which is secret."""
+    with (
+        suppress(KeyboardInterrupt),
+        ReviewServer(library, port=port, model=model, models=models) as server,
+    ):
+        for module in _NEEDED_SOON:
+            import_module(f"mien.library.{module}")
+        if ready:
+            ready(server.address)
+        if browser:
+            server.open_browser()
+        server.wait()

@@ -1,0 +1,94 @@
+// Choose many cells of a grid, and a bar of commands for them.
+
+import { Cursor } from "./cursor.js";
+import { fill, h } from "./dom.js";
+import { icon } from "./icons.js";
+import { bindKeys } from "./keys.js";
+import { button, keysOf } from "./widgets.js";
+
+/** The circle on a tile that selects it. */
+export const tick = () => h("span.tick", { title: "Select" }, icon("check"));
+
+export class Selection {
+  #chosen = new Map();
+  #anchor = null;
+  #gathering = null; // a range that is still being fetched
+
+  /** Each command's `run` is given the chosen items, or else the one that has the focus. */
+  constructor(grid, { open, commands }) {
+    this.grid = grid;
+    this.cursor = new Cursor(grid, (from, to) => this.#addRange(from, to));
+    const bound = commands.map((command) => ({ ...command, run: () => this.#run(command) }));
+    this.count = h("strong");
+    this.bar = h(
+      "div.bar",
+      { role: "toolbar", "aria-label": "Selection", hidden: true },
+      button({ label: "Clear the selection", icon: "close", style: "bare", run: () => this.clear() }),
+      this.count,
+      h("div.commands", {}, bound.map(button)),
+    );
+    grid.element.append(this.bar);
+    grid.addEventListener("drawn", () => this.#paint());
+    grid.body.addEventListener("click", (event) => this.#click(event, open));
+    bindKeys(
+      {
+        ...keysOf(bound),
+        " ": () => this.cursor.hasFocus && this.#toggle(this.cursor.index),
+        "ctrl+a": () => this.selectAll(),
+        escape: () => this.clear(),
+      },
+      grid.signal,
+    );
+  }
+
+  selectAll() {
+    if (this.grid.list.total) this.#addRange(0, this.grid.list.total - 1);
+  }
+
+  clear() {
+    this.#chosen.clear();
+    this.#anchor = null;
+    this.#paint();
+  }
+
+  #click(event, open) {
+    const cell = event.target.closest(".tile")?.closest(".cell");
+    if (!cell) return;
+    event.preventDefault();
+    const byPointer = event.detail > 0;
+    const picks = event.ctrlKey || event.metaKey || event.target.closest(".tick") || this.#chosen.size;
+    if (event.shiftKey) this.#addRange(this.#anchor ?? cell.index, cell.index);
+    else if (picks && byPointer) this.#toggle(cell.index);
+    else open(cell.item, cell.index);
+  }
+
+  #toggle(index) {
+    const item = this.grid.list.peek(index);
+    if (!this.#chosen.delete(item.id)) this.#chosen.set(item.id, item);
+    this.#anchor = index;
+    this.#paint();
+  }
+
+  #addRange(from, to) {
+    this.#anchor ??= from;
+    this.#gathering = this.grid.list.slice(Math.min(from, to), Math.max(from, to)).then((items) => {
+      for (const item of items) this.#chosen.set(item.id, item);
+      this.#paint();
+    });
+  }
+
+  async #run(command) {
+    await this.#gathering?.finally(() => (this.#gathering = null));
+    const items = this.#chosen.size ? [...this.#chosen.values()] : [this.cursor.item].filter(Boolean);
+    if (items.length && (await command.run(items)) !== false) this.clear();
+  }
+
+  #paint() {
+    for (const cell of this.grid.body.children) {
+      cell.querySelector(".tile").setAttribute("aria-pressed", this.#chosen.has(cell.item.id));
+    }
+    this.grid.body.classList.toggle("selecting", this.#chosen.size > 0);
+    this.bar.hidden = !this.#chosen.size;
+    fill(this.count, `${this.#chosen.size.toLocaleString("en")} selected`);
+  }
+}

@@ -1,0 +1,50 @@
+// A picture at its largest, with a labelled box on each face.
+
+import { address } from "../api.js";
+import { fill, h } from "../dom.js";
+import { notice } from "../widgets.js";
+import { ownerOf } from "../words.js";
+
+/** An element of the picture's shape, as large as fits. */
+export function frameFor({ width, height }, ...children) {
+  const frame = h("div.frame", {}, children);
+  frame.style.setProperty("--shape", width / height);
+  return frame;
+}
+
+export function placeBox(element, [x, y, w, h], { width, height }) {
+  const shares = { left: x / width, top: y / height, width: w / width, height: h / height };
+  for (const [side, share] of Object.entries(shares)) element.style[side] = `${100 * share}%`;
+  element.classList.toggle("low", (y + h) / height > 0.92); // its label goes above
+  return element;
+}
+
+export function boxes(picture, faces, current, choose) {
+  return faces.map((face) => {
+    const box = h(
+      "button.box",
+      { type: "button", tabindex: -1, "aria-current": face.id === current && "true", onclick: () => choose(face) },
+      h("bdi", {}, ownerOf(face)),
+    );
+    return placeBox(box, face.box, picture);
+  });
+}
+
+export const unavailable = () =>
+  notice("photo", "This file cannot be shown", "Was it moved, or is its drive unplugged? A new scan finds moved files.");
+
+export function photoStage(picture, choose) {
+  const layer = h("div.boxes");
+  const image = h("img", {
+    alt: "",
+    draggable: "false",
+    src: address(`pictures/${picture.id}/preview`),
+    onerror: () => frame.replaceWith(unavailable()),
+  });
+  const frame = frameFor(picture, image, layer);
+  return {
+    frame,
+    element: h("div.stage", {}, frame),
+    mark: (faces, current) => fill(layer, boxes(picture, faces, current, choose)),
+  };
+}
