@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from mien.errors import MienError
-from mien.library.audit import FILE_OF_FACE, audit_named
+from mien.library.audit import FILE_OF_FACE, audit_named, model_for_folder
 from mien.library.history import step
 from mien.library.scanning import start_scan
 from mien.library.session import Session, StrPath, absolute, switch_model
@@ -55,7 +55,9 @@ def adapt(
     """Adapt to a folder for each person, or with no folder to the library's confirmed faces."""
     if steps is not None and steps < 0:
         raise MienError(f"The number of steps is at least 0; got {steps}.")
-    store, choice = session.store, session.choice()
+    store = session.store
+    is_empty = not store.value("SELECT 1 FROM pictures LIMIT 1")
+    choice = model_for_folder(session) if is_empty else session.choice()
     check_adaptable(choice)
     with session.scanning():  # finds a read-only folder or another scan before the long work
         if folder is None:

@@ -30,7 +30,7 @@ def audit(
 ) -> AuditReport:
     """Audit a folder for each person, or with no folder the library's named people."""
     if folder is not None:
-        choice = _model_for_folder(session)
+        choice = model_for_folder(session)
         return audit_folder(folder, choice, clean=clean, html=html, force=force, progress=progress)
     store = session.store
     outputs = Outputs.checked(store.path, clean, html, force)
@@ -69,8 +69,8 @@ def audit_named(store: Store, condition: str) -> tuple[Audit, list[Source]]:
     ), sources
 
 
-def _model_for_folder(session: Session) -> ModelChoice:
-    """Nothing is compared with the library's vectors, so any model that the user names will do."""
-    if requested_model(session.model):
-        return choose_model(session.model, session.models)
-    return session.choice()
+def model_for_folder(session: Session) -> ModelChoice:
+    """Nothing is compared with the library's vectors, so the model need not be theirs."""
+    store = session.store
+    choice = choose_model(requested_model(session.model) or store.setting("model"), session.models)
+    return session.choice() if choice.identity == store.setting("identity") else choice

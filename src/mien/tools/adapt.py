@@ -29,7 +29,7 @@ _LEAST_PEOPLE = 6
 _LEAST_HELD_OUT = 3
 _HELD_OUT_SHARE = 0.25
 _LEAST_GENERAL, _LEAST_GENERAL_PEOPLE = 50, 10
-_LEAST_GAIN = 0.005
+_LEAST_GAIN = 0.01
 _LOSS_ALLOWED = 0.02  # on ordinary faces; about what a hundred pairs can tell from chance
 _PAIRS_TO_TELL_A_LOSS = 30
 
