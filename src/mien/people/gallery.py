@@ -1,46 +1,94 @@
 """Name faces from a gallery of known people, or say that they are unknown."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from mien.methods.neighbours import nearest
+from mien.models import classic
 from mien.models.base import GOOD_QUALITY, Vectors
 from mien.models.thresholds import Thresholds
 from mien.people.crowd import Crowd
 from mien.people.linkage import Clusters, Rows
 
+# The cosine to a ridge direction that 1% of strangers reach with one person known. It falls as
+# more people teach the ridge what is common, down to the noise of the vectors.
+_RIDGE_ALONE, _RIDGE_PER_DECADE, _RIDGE_FLOOR = 0.39, 0.075, 0.15
+
 
 @dataclass(frozen=True)
 class Match:
     person: int | None  # None: no one known is alike enough
-    score: float  # the similarity to the nearest known look
+    score: float  # the cosine to the nearest known person's direction
 
 
 class Gallery:
-    """Known people, each summed up in a few looks. `people` holds an id for each vector."""
+    """Known people, each summed up in a few directions. `people` holds an id for each vector.
 
-    def __init__(self, vectors: Vectors, people: Rows, thresholds: Thresholds) -> None:
-        _, first_rows, person_of = np.unique(people, return_index=True, return_inverse=True)
+    A trained network's faces are matched to the nearest look. The `classic` model's vectors still
+    hold much besides identity, so there each person's direction is learnt against the others.
+    `ridge` overrides that choice.
+    """
+
+    def __init__(
+        self, vectors: Vectors, people: Rows, thresholds: Thresholds, ridge: bool | None = None
+    ) -> None:
+        ids, first_rows, person_of = np.unique(people, return_index=True, return_inverse=True)
         self._crowd = Crowd.of(Clusters(vectors, first_rows[person_of]).means(first_rows))
-        clusters = Clusters(self._crowd.centred(vectors), np.arange(len(vectors)))
-        (several,) = np.nonzero(np.bincount(person_of)[person_of] > 1)
-        clusters.link(several, thresholds.identify, lambda a, b, _: people[a] == people[b])
-        looks = np.unique(clusters.labels)
-        self._directions, self._people = clusters.directions(looks), people[looks]
+        centred = self._crowd.centred(vectors)
+        if len(ids) and (thresholds == classic.THRESHOLDS if ridge is None else ridge):
+            self._directions, self._people = _ridge_directions(centred, person_of), ids
+            self._least = max(_RIDGE_ALONE - _RIDGE_PER_DECADE * math.log10(len(ids)), _RIDGE_FLOOR)
+        else:
+            self._directions, looks = _looks(centred, person_of, thresholds.identify)
+            self._people = people[looks]
+            # Each look is one more chance for a stranger to match.
+            self._least = thresholds.identify_among(len(looks))
         self.thresholds = thresholds
 
     def match(self, vectors: Vectors, quality: Rows) -> list[Match]:
         if not len(self._people):
             return [Match(None, 0.0)] * len(vectors)
-        # Each look is one more chance for a stranger to match, and a poor face matches anyone more.
-        least = self.thresholds.identify_among(len(self._people))
-        least += np.where(quality < GOOD_QUALITY, self.thresholds.per_decade, 0)
-        found = nearest(self._crowd.centred(vectors), self._directions, 1)
-        scores, looks = (column[:, 0] for column in found)
+        # A poor face matches anyone more.
+        least = self._least + np.where(quality < GOOD_QUALITY, self.thresholds.per_decade, 0)
+        people, scores = self.closest(vectors)
         return [
             Match(int(person) if sure else None, min(float(score), 1.0))
-            for person, score, sure in zip(
-                self._people[looks], scores, scores >= least, strict=True
-            )
+            for person, score, sure in zip(people, scores, scores >= least, strict=True)
         ]
+
+    def closest(self, vectors: Vectors) -> tuple[Rows, Rows]:
+        """The likeliest person for each face and the score, however low."""
+        scores, places = nearest(self._crowd.centred(vectors), self._directions, 1)
+        return self._people[places[:, 0]], scores[:, 0]
+
+
+def _looks(vectors: Vectors, person_of: Rows, threshold: float) -> tuple[Vectors, Rows]:
+    """The direction of each cluster of one person's faces, and a row in it."""
+    clusters = Clusters(vectors, np.arange(len(vectors)))
+    (several,) = np.nonzero(np.bincount(person_of)[person_of] > 1)
+    clusters.link(several, threshold, lambda a, b, _: person_of[a] == person_of[b])
+    looks = np.unique(clusters.labels)
+    return clusters.directions(looks), looks
+
+
+def _ridge_directions(vectors: Vectors, person_of: Rows) -> Vectors:
+    """Ridge regression from unit vectors to who they are, as `QuadTreeEnsemble` learns.
+
+    It has no intercept, so that a face like no one's scores near 0 for everyone.
+    """
+    if len(vectors) < vectors.shape[1]:
+        gram = vectors @ vectors.T + np.eye(len(vectors), dtype=np.float32)
+        directions = _sums(np.linalg.solve(gram, vectors), person_of)
+    else:
+        scatter = vectors.T @ vectors + np.eye(vectors.shape[1], dtype=np.float32)
+        directions = np.linalg.solve(scatter, _sums(vectors, person_of).T).T
+    lengths = np.maximum(np.linalg.norm(directions, axis=1, keepdims=True), 1e-12)
+    return np.ascontiguousarray(directions / lengths)
+
+
+def _sums(rows: Vectors, person_of: Rows) -> Vectors:
+    sums = np.zeros((person_of.max() + 1, rows.shape[1]), np.float32)
+    np.add.at(sums, person_of, rows)
+    return sums
