@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from mien.errors import MienError, ModelUnavailableError
+from mien.methods.face_arrays import Array
 from mien.models.base import FaceModel
 from mien.models.catalogue import CLASSIC, SFACE, requested_model
 from mien.models.loading import load_model
@@ -67,7 +68,9 @@ def evaluate(
     names, finder, embedders = _choose_methods(methods, model, models)
 
     usable = np.flatnonzero(people_to_test(labels, sizes[-1]))
-    faces = load_face_set([sources[i] for i in usable], labels[usable], finder, aligned, progress)
+    faces = load_face_set(
+        [sources[i] for i in usable.tolist()], labels[usable], finder, aligned, progress
+    )
     experiment = Experiment(faces, embedders, sizes[-1], splits, seed)
     against = damage if len(sizes) == 1 else None
     all_sizes, all_levels = _for_a_curve(sizes, levels, against) if plot else (sizes, levels)
@@ -96,7 +99,7 @@ def _checked_levels(damage: str | None, levels: Sequence[float]) -> list[float]:
     return sorted(set(levels)) or [kind.usual]
 
 
-def _usual_train(labels: Sequence[object]) -> int:
+def _usual_train(labels: Array) -> int:
     """Half of what the usual person with several photos has, up to five."""
     counts = np.unique(labels, return_counts=True)[1]
     return min(int(np.median(counts[counts > 1])) // 2, _USUAL_TRAIN) if counts.max() > 1 else 1

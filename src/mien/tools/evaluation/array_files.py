@@ -4,6 +4,7 @@ import math
 import zipfile
 import zlib
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy import io, sparse
@@ -43,7 +44,7 @@ def read_arrays(path: Path, image_shape: tuple[int, int] | None) -> tuple[Array,
     return _as_bytes(_channels_last(images)), labels
 
 
-def _load(path: Path, is_matlab: bool) -> dict[str, Array]:
+def _load(path: Path, is_matlab: bool) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             found = io.loadmat(file) if is_matlab else np.lib.npyio.NpzFile(file)
