@@ -12,7 +12,8 @@ from mien.library.session import Session
 def overview(session: Session) -> Overview:
     store = session.store
     ((people, named_people, faces, named_faces),) = store.rows(
-        """SELECT count(*), count(name), ifnull(sum(faces), 0), ifnull(sum(faces * (name NOT NULL)), 0)
+        """SELECT count(*), count(name), ifnull(sum(faces), 0),
+            ifnull(sum(faces * (name NOT NULL)), 0)
         FROM groups LEFT JOIN names USING (person)"""
     )
     undo = last_step(store)

@@ -34,8 +34,8 @@ def closeup(store: Store, face: int, side: int) -> bytes:
     top = min(max(y + (h - frame) / 2, 0), card.height - frame)
     image = _pixels(store, card, _checked(side) / frame, found[0].moment or 0)
     scale = min(image.shape[1] / card.width, image.shape[0] / card.height)
-    column, row, length = (int(value * scale) for value in (left, top, frame))
-    return _jpeg(image[row : row + length + 1, column : column + length + 1], side)
+    column, row, length = int(left * scale), int(top * scale), max(1, int(frame * scale))
+    return _jpeg(image[row : row + length, column : column + length], side)
 
 
 def video_file(store: Store, picture: int) -> Path:

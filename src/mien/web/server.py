@@ -23,7 +23,7 @@ from mien.web.jobs import Jobs
 _THREADS = 8  # a browser opens six connections, and a paused video holds one
 _SEND_AHEAD = 4 << 20  # bytes
 # Imported ahead, so that the first correction is as quick as the rest.
-_NEEDED_SOON = ("face_pages", "corrections", "face_corrections", "previews")
+_NEEDED_SOON = ("face_pages", "corrections", "face_corrections", "previews", "split", "suspects")
 
 
 class ReviewServer:

@@ -24,7 +24,8 @@ async function call(url, options) {
   });
   if (response.ok) return response.json();
   const { error } = await response.json().catch(() => ({}));
-  const message = error ?? MESSAGES[response.status] ?? `Something went wrong (${response.status}).`;
+  const message =
+    error ?? MESSAGES[response.status] ?? `Something went wrong (${response.status}).`;
   throw new Refusal(message, response.status);
 }
 

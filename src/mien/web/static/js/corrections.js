@@ -14,14 +14,20 @@ const some = (faces) => counted(faces.length, "face");
 export const confirmFaces = (faces) =>
   act("assign", { faces: idsOf(faces), to: faces[0].person }, `Confirmed ${some(faces)}`);
 
-export const rejectFaces = (faces) => act("reject", { faces: idsOf(faces) }, `Rejected ${some(faces)}`);
+export const rejectFaces = (faces) =>
+  act("reject", { faces: idsOf(faces) }, `Rejected ${some(faces)}`);
 
-export const ignoreFaces = (faces) => act("ignore", { faces: idsOf(faces) }, `Ignored ${some(faces)}`);
+export const ignoreFaces = (faces) =>
+  act("ignore", { faces: idsOf(faces) }, `Ignored ${some(faces)}`);
 
 export async function moveFaces(faces, to) {
   to ??= await askWho(faces.length > 1 ? `Who are these ${some(faces)}?` : "Who is this?");
   if (!to) return false;
-  return act("assign", { faces: idsOf(faces), to: to.id ?? to.name }, `Moved ${some(faces)} to ${labelOf(to)}`);
+  return act(
+    "assign",
+    { faces: idsOf(faces), to: to.id ?? to.name },
+    `Moved ${some(faces)} to ${labelOf(to)}`,
+  );
 }
 
 /** `choice` comes from a name box. Gives the person's id, which a merge may have changed. */
@@ -34,14 +40,19 @@ export function namePerson(person, choice) {
 export function mergePeople(people) {
   const names = people.filter((person) => person.name).map(labelOf);
   if (people.length < 2) toast("Select two or more people to merge.");
-  else if (names.length > 1) toast(`To merge ${names[0]} and ${names[1]}, give them the same name.`);
+  else if (names.length > 1)
+    toast(`To merge ${names[0]} and ${names[1]}, give them the same name.`);
   else return act("merge", { people: idsOf(people) }, `Merged ${people.length} people`);
   return false;
 }
 
 export async function splitPerson(person) {
   const choice = await ask(`How many people is ${labelOf(person)}?`, (answer) => [
-    h("p.quiet", {}, "The faces are sorted by likeness. A name stays with those that you confirmed."),
+    h(
+      "p.quiet",
+      {},
+      "The faces are sorted by likeness. A name stays with those that you confirmed.",
+    ),
     h(
       "div.row",
       {},
@@ -50,7 +61,11 @@ export async function splitPerson(person) {
     ),
   ]);
   if (!choice) return false;
-  return act("split", { person: person.id, ...choice }, `Split ${labelOf(person)}. The rest is under People.`);
+  return act(
+    "split",
+    { person: person.id, ...choice },
+    `Split ${labelOf(person)}. The rest is under People.`,
+  );
 }
 
 export const FACE_COMMANDS = {

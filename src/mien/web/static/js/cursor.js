@@ -56,7 +56,9 @@ export class Cursor {
   }
 
   #nearestInSight() {
-    const cells = [...this.grid.body.children].filter((cell) => cell.getBoundingClientRect().top > 0);
+    const cells = [...this.grid.body.children].filter(
+      (cell) => cell.getBoundingClientRect().top > 0,
+    );
     return cells.some((cell) => cell.index === this.index) ? this.index : (cells[0]?.index ?? 0);
   }
 

@@ -47,4 +47,6 @@ export function ask(title, content) {
 
 /** Gives a person, `{name}` for a typed name, or null. */
 export const askWho = (title, options = {}) =>
-  ask(title, (choose) => nameBox({ label: "Name", placeholder: "Type a name", eager: true, choose, ...options }));
+  ask(title, (choose) =>
+    nameBox({ label: "Name", placeholder: "Type a name", eager: true, choose, ...options }),
+  );

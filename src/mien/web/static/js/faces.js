@@ -15,7 +15,10 @@ export const timeBadge = (face) =>
 export function faceGrid({ route, commands, empty, signal }) {
   const load = async (window) => (await getIfThere(route, window)) ?? { total: 0, items: [] };
   const grid = new Grid({ kind: "faces", label: "Faces", load, render: tile, empty, signal });
-  const selection = new Selection(grid, { commands, open: (_, index) => openViewer(grid.list, index) });
+  const selection = new Selection(grid, {
+    commands,
+    open: (_, index) => openViewer(grid.list, index),
+  });
   return { grid, selection };
 }
 

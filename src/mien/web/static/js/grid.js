@@ -10,7 +10,7 @@ const scrolls = new Map(); // where each address was left
 /** Fires "drawn" after cells have changed. CSS gives `--cell`, `--gap` and `--caption`. */
 export class Grid extends EventTarget {
   columns = 1;
-  #cells = new Map(); // by the item's JSON, so that an unchanged cell keeps its focus and text
+  #cells = new Map(); // by the item's id or path
   #step = { x: 1, y: 1 };
   #blank = h("div");
 
@@ -19,17 +19,19 @@ export class Grid extends EventTarget {
     Object.assign(this, { load, render, empty, signal, list: new PagedList(load) });
     this.body = h(`div.grid.${kind}`, { role: "list", "aria-label": label });
     this.element = h("div", {}, this.body, this.#blank);
-    const address = location.hash;
+    this.address = location.hash;
     addEventListener("scroll", () => this.#follow(), { signal, passive: true });
     addEventListener("resize", () => this.#follow(), { signal });
     on("changed", signal, () => this.refresh());
-    signal.addEventListener("abort", () => scrolls.set(address, scrollY));
+    signal.addEventListener("abort", () => scrolls.set(this.address, scrollY));
   }
 
   /** Call it once the element is in the page. */
   async start() {
     await this.refresh();
-    if (!this.signal.aborted) scrollTo(0, scrolls.get(location.hash) ?? 0);
+    if (this.signal.aborted) return;
+    scrollTo(0, scrolls.get(this.address) ?? 0);
+    await this.#follow();
   }
 
   refresh = latest(
@@ -55,7 +57,8 @@ export class Grid extends EventTarget {
   /** Scroll to an item, and return its cell. */
   async reveal(index) {
     if (!this.cellAt(index)) {
-      const top = this.body.getBoundingClientRect().top + Math.floor(index / this.columns) * this.#step.y;
+      const top =
+        this.body.getBoundingClientRect().top + Math.floor(index / this.columns) * this.#step.y;
       scrollBy(0, top - innerHeight / 2);
       await this.#follow();
     }
@@ -95,6 +98,12 @@ export class Grid extends EventTarget {
     this.#draw();
   }
 
+  #cellFor(item, old) {
+    const shows = JSON.stringify(item);
+    if (old?.shows === shows || old?.querySelector("input:focus")) return old; // typing goes on
+    return Object.assign(h("div.cell", { role: "listitem" }, this.render(item)), { shows });
+  }
+
   #draw() {
     const [first, last] = this.#range();
     const { x, y, gap } = this.#step;
@@ -104,15 +113,15 @@ export class Grid extends EventTarget {
     for (let index = first; index <= Math.min(last, this.list.total - 1); index++) {
       const item = this.list.peek(index);
       if (!item) continue;
-      const key = JSON.stringify(item);
-      const cell = this.#cells.get(key) ?? h("div.cell", { role: "listitem" }, this.render(item));
+      const key = item.id ?? item.path;
+      const cell = this.#cellFor(item, this.#cells.get(key));
       Object.assign(cell, { index, item });
       cell.style.left = `${(index % this.columns) * x}px`;
       cell.style.top = `${Math.floor(index / this.columns) * y}px`;
       wanted.set(key, cell);
     }
     for (const [key, cell] of this.#cells) {
-      if (wanted.has(key)) continue;
+      if (wanted.get(key) === cell) continue;
       cell.querySelector(".sharp")?.removeAttribute("src"); // ends its request
       cell.remove();
     }

@@ -4,19 +4,51 @@ import { ask } from "./dialogs.js";
 import { h } from "./dom.js";
 
 const KEYS = {
-  Anywhere: { "1 2 3 4": "People, Questions, Find, Library", U: "Undo", "/": "Search", "?": "This list" },
+  Anywhere: {
+    "1 2 3 4": "People, Questions, Find, Library",
+    U: "Undo",
+    "/": "Search",
+    "?": "This list",
+  },
   "In a grid": {
-    "← ↑ ↓ →": "Move; with Shift, select", Space: "Select", "Ctrl A": "Select all", Enter: "Open",
+    "← ↑ ↓ →": "Move; with Shift, select",
+    Space: "Select",
+    "Ctrl A": "Select all",
+    Enter: "Open",
     Esc: "Clear the selection",
   },
-  People: { N: "Name, then Enter for the next", M: "Merge", F: "Find their photos", "J S": "Merge or split an open person" },
-  Faces: { C: "Confirm", R: "Reject: not this person", M: "Move to someone", I: "Ignore: of no interest" },
-  "In a photo": { "← →": "Previous, next", "↑ ↓": "Choose a face", D: "Tag a missed face" },
+  People: {
+    N: "Name, then Enter for the next",
+    M: "Merge",
+    F: "Find their photos",
+    "J S": "Merge or split an open person",
+  },
+  Faces: {
+    C: "Confirm",
+    R: "Reject: not this person",
+    "M N": "Move to someone, name",
+    I: "Ignore: of no interest",
+  },
+  "In a photo": {
+    "← →": "Previous, next",
+    "↑ ↓": "Choose a face",
+    D: "Tag a missed face",
+    P: "Play or pause a video",
+  },
   Questions: { "Y N": "Yes, no", M: "It is the suggested person", S: "Skip" },
 };
 
 export function showHelp() {
-  const line = ([keys, meaning]) => [h("dt", {}, keys.split(" ").map((key) => h("kbd", {}, key))), h("dd", {}, meaning)];
-  const section = ([title, keys]) => h("section", {}, h("h3", {}, title), h("dl", {}, Object.entries(keys).map(line)));
-  if (!document.querySelector(".help")) ask("Keys", () => h("div.help", {}, Object.entries(KEYS).map(section)));
+  const line = ([keys, meaning]) => [
+    h(
+      "dt",
+      {},
+      keys.split(" ").map((key) => h("kbd", {}, key)),
+    ),
+    h("dd", {}, meaning),
+  ];
+  const section = ([title, keys]) =>
+    h("section", {}, h("h3", {}, title), h("dl", {}, Object.entries(keys).map(line)));
+  if (!document.querySelector(".help"))
+    ask("Keys", () => h("div.help", {}, Object.entries(KEYS).map(section)));
 }

@@ -10,7 +10,11 @@ export function outcomeOf({ kind, result, error }) {
   if (!result) return error ?? `The ${kind} was stopped. What it had done is kept.`;
   const skips = result.skips ? ` Skipped ${counted(result.skips, "file")}.` : "";
   if (kind === "export") {
-    return (result.written ? `Wrote ${counted(result.written, "XMP file")}.` : "There was nothing new to write.") + skips;
+    return (
+      (result.written
+        ? `Wrote ${counted(result.written, "XMP file")}.`
+        : "There was nothing new to write.") + skips
+    );
   }
   const totals = `${counted(result.faces, "face")} of ${counted(result.people, "person", "people")}`;
   return `Read ${counted(result.read, "file")}. The library has ${totals}.${skips}`;

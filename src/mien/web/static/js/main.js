@@ -15,7 +15,13 @@ import { personView } from "./views/person.js";
 import { questionsView } from "./views/questions.js";
 import { button } from "./widgets.js";
 
-const VIEWS = { people: peopleView, person: personView, questions: questionsView, find: findView, library: libraryView };
+const VIEWS = {
+  people: peopleView,
+  person: personView,
+  questions: questionsView,
+  find: findView,
+  library: libraryView,
+};
 const PLACES = [
   ["People", "#/people", "people"],
   ["Questions", "#/questions", "question"],
@@ -32,13 +38,15 @@ let life, wasEmpty;
 async function route() {
   life?.abort();
   const { signal } = (life = new AbortController());
-  if (!Object.hasOwn(VIEWS, location.hash.split("/")[1])) history.replaceState(null, "", "#/people");
+  if (!Object.hasOwn(VIEWS, location.hash.split("/")[1]))
+    history.replaceState(null, "", "#/people");
   const [, name, part = ""] = location.hash.split("/");
   const place = name === "person" ? "people" : name;
   for (const link of links) link.ariaCurrent = link.hash === `#/${place}` ? "page" : null;
   wasEmpty = isEmpty();
   const needsNoPeople = status.folders.length && (name === "library" || part === "single");
   root.ariaBusy = "true";
+  root.dataset.view = name;
   scrollTo(0, 0);
   await (wasEmpty && !needsNoPeople ? welcomeView : VIEWS[name])(root, part, signal);
   if (!signal.aborted) root.ariaBusy = "false";
@@ -90,7 +98,9 @@ async function start() {
   raiseToasts();
   acceptPhotos();
   bindKeys(Object.fromEntries(links.map((link, at) => [at + 1, () => link.click()])));
-  bindKeys({ u: undo, "ctrl+z": (event) => !event.shiftKey && undo(), "?": showHelp }, null, { everywhere: true });
+  bindKeys({ u: undo, "ctrl+z": (event) => !event.shiftKey && undo(), "?": showHelp }, null, {
+    everywhere: true,
+  });
   history.scrollRestoration = "manual";
   addEventListener("hashchange", route);
   on("status", undefined, followStatus);

@@ -14,14 +14,35 @@ let boxes = 0;
  * `choose` is called with `{name}` for typed text, or with a person from the list.
  * With `known`, only people from the list count. With `eager`, the list shows before any typing.
  */
-export function nameBox({ label, value = "", placeholder = label, except, verb, known, eager, choose, skip }) {
+export function nameBox({
+  label,
+  value = "",
+  placeholder = label,
+  except,
+  verb,
+  known,
+  eager,
+  choose,
+  skip,
+}) {
   const id = `offers-${++boxes}`;
   const input = textBox({
-    value, placeholder, maxlength: LONGEST_NAME, role: "combobox", enterkeyhint: "done",
-    "aria-label": label, "aria-controls": id, "aria-autocomplete": "list", "aria-expanded": "false",
+    value,
+    placeholder,
+    maxlength: LONGEST_NAME,
+    role: "combobox",
+    enterkeyhint: "done",
+    "aria-label": label,
+    "aria-controls": id,
+    "aria-autocomplete": "list",
+    "aria-expanded": "false",
   });
   // Pressing on the list must not take the focus from the box.
-  const list = h("ul.offers", { id, role: "listbox", onmousedown: (event) => event.preventDefault() });
+  const list = h("ul.offers", {
+    id,
+    role: "listbox",
+    onmousedown: (event) => event.preventDefault(),
+  });
   const typed = () => input.value.trim();
   let offers = [];
   let marked = -1;
@@ -39,7 +60,10 @@ export function nameBox({ label, value = "", placeholder = label, except, verb, 
     fill(list, people.map(option));
     input.setAttribute("aria-expanded", people.length > 0);
     list.classList.remove("leftward");
-    list.classList.toggle("leftward", list.getBoundingClientRect().right > document.body.clientWidth);
+    list.classList.toggle(
+      "leftward",
+      list.getBoundingClientRect().right > document.body.clientWidth,
+    );
     mark(known && typed() && people.length ? 0 : -1);
   }
 
@@ -49,7 +73,12 @@ export function nameBox({ label, value = "", placeholder = label, except, verb, 
       "li",
       { id: `${id}-${place}`, role: "option", onclick: () => commit(person) },
       portrait(person.cover),
-      h("div", {}, h("bdi", {}, labelOf(person)), h("small", {}, verb ? `${verb} · ${size}` : size)),
+      h(
+        "div",
+        {},
+        h("bdi", {}, labelOf(person)),
+        h("small", {}, verb ? `${verb} · ${size}` : size),
+      ),
     );
   }
 
@@ -61,12 +90,12 @@ export function nameBox({ label, value = "", placeholder = label, except, verb, 
 
   async function commit(choice) {
     lookUp(false);
-    const text = (input.value = input.defaultValue = known ? "" : (choice.name ?? ""));
+    input.value = input.defaultValue = known ? "" : (choice.name ?? value);
     try {
       await choose(choice);
-    } finally {
-      if (input.value === text) input.value = value;
-      input.defaultValue = value; // a saved name arrives with a new box
+    } catch (error) {
+      input.defaultValue = value; // the text stays, to be tried again
+      throw error;
     }
   }
 

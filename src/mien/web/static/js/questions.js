@@ -6,8 +6,8 @@ import { act } from "./state.js";
 import { counted, labelOf } from "./words.js";
 
 const SAMPLES = 5;
-const YES = { icon: "check", key: "Y", style: "primary" };
-const NO = { icon: "close", key: "N" };
+const YES = { icon: "check", key: "Y", style: "yes" };
+const NO = { icon: "close", key: "N", style: "no" };
 
 /** One half of a question, or null if the person is gone. */
 async function sideOf(id, face, order = "clearest") {
@@ -23,10 +23,14 @@ export async function nextPair(skipped) {
   const pairs = await get("questions", { limit: skipped.size + 1 });
   const pair = pairs.find((one) => !skipped.has(keyOf(one)));
   if (!pair) return null;
-  const sides = await Promise.all([sideOf(pair.person, pair.face), sideOf(pair.other, pair.other_face)]);
+  const sides = await Promise.all([
+    sideOf(pair.person, pair.face),
+    sideOf(pair.other, pair.other_face),
+  ]);
   if (!sides.every(Boolean)) return null; // changed meanwhile, so the view asks again
   const both = sides.map(({ person }) => labelOf(person)).join(" and ");
-  const answer = (same, message) => () => act("answer", { person: pair.person, other: pair.other, same }, message);
+  const answer = (same, message) => () =>
+    act("answer", { person: pair.person, other: pair.other, same }, message);
   return {
     key: keyOf(pair),
     title: "Are these the same person?",
@@ -67,7 +71,8 @@ export class Checks {
       const key = finding.face ? `face ${finding.face}` : `${finding.kind} ${finding.person}`;
       if (this.skipped.has(key) || this.#answered.includes(key)) continue;
       const question = await (finding.face ? aboutFace : aboutPerson)(finding);
-      if (question) return { ...question, key, answers: question.answers.map((one) => this.#noting(key, one)) };
+      if (question)
+        return { ...question, key, answers: question.answers.map((one) => this.#noting(key, one)) };
     }
     return null;
   }
@@ -88,32 +93,51 @@ async function aboutFace({ face, person, suggested }) {
   const faces = [{ id: face, person }];
   return {
     title: `Is this ${labelOf(own.person)}?`,
-    note: other ? `It looks more like ${labelOf(other.person)}.` : "It looks unlike their other faces.",
+    note: other
+      ? `It looks more like ${labelOf(other.person)}.`
+      : "It looks unlike their other faces.",
     sides: [{ face, caption: "This face" }, own, other].filter(Boolean),
     answers: [
       { ...YES, label: "Yes", run: () => confirmFaces(faces) },
       { ...NO, label: "No", run: () => rejectFaces(faces) },
-      other && { label: `It is ${labelOf(other.person)}`, icon: "move", key: "M", run: () => moveFaces(faces, other.person) },
+      other && {
+        label: `It is ${labelOf(other.person)}`,
+        icon: "move",
+        key: "M",
+        run: () => moveFaces(faces, other.person),
+      },
     ].filter(Boolean),
   };
 }
 
 async function aboutPerson({ kind, person, other }) {
   const isPair = kind === "same_person";
-  const [own, second] = await Promise.all([sideOf(person), isPair ? sideOf(other) : sideOf(person, null, "doubtful")]);
+  const [own, second] = await Promise.all([
+    sideOf(person),
+    isPair ? sideOf(other) : sideOf(person, null, "doubtful"),
+  ]);
   if (!own || !second) return null;
   if (isPair) {
     return {
       title: "Are these two names one person?",
       note: `If so, all the faces get the name ${labelOf(own.person)}.`,
       sides: [own, second],
-      answers: [{ ...YES, label: "Same", run: () => namePerson(second.person, own.person) }, { ...NO, label: "Different" }],
+      answers: [
+        { ...YES, label: "Same", run: () => namePerson(second.person, own.person) },
+        { ...NO, label: "Different" },
+      ],
     };
   }
   return {
     title: `Is ${labelOf(own.person)} more than one person?`,
     note: "These faces share a name, but do not look alike.",
-    sides: [own, { face: second.samples[0].id, samples: second.samples, caption: "The least alike" }],
-    answers: [{ ...YES, label: "Split…", run: () => splitPerson(own.person) }, { ...NO, label: "One person" }],
+    sides: [
+      own,
+      { face: second.samples[0].id, samples: second.samples, caption: "The least alike" },
+    ],
+    answers: [
+      { ...YES, label: "Split…", run: () => splitPerson(own.person) },
+      { ...NO, label: "One person" },
+    ],
   };
 }

@@ -13,6 +13,7 @@ export class Selection {
   #chosen = new Map();
   #anchor = null;
   #gathering = null; // a range that is still being fetched
+  #isStale = false; // a second key must not hit the face that the first one took away
 
   /** Each command's `run` is given the chosen items, or else the one that has the focus. */
   constructor(grid, { open, commands }) {
@@ -23,12 +24,18 @@ export class Selection {
     this.bar = h(
       "div.bar",
       { role: "toolbar", "aria-label": "Selection", hidden: true },
-      button({ label: "Clear the selection", icon: "close", style: "bare", run: () => this.clear() }),
+      button({
+        label: "Clear the selection",
+        icon: "close",
+        style: "bare",
+        run: () => this.clear(),
+      }),
       this.count,
       h("div.commands", {}, bound.map(button)),
     );
     grid.element.append(this.bar);
     grid.addEventListener("drawn", () => this.#paint());
+    grid.addEventListener("refreshed", () => (this.#isStale = false));
     grid.body.addEventListener("click", (event) => this.#click(event, open));
     bindKeys(
       {
@@ -56,7 +63,8 @@ export class Selection {
     if (!cell) return;
     event.preventDefault();
     const byPointer = event.detail > 0;
-    const picks = event.ctrlKey || event.metaKey || event.target.closest(".tick") || this.#chosen.size;
+    const picks =
+      event.ctrlKey || event.metaKey || event.target.closest(".tick") || this.#chosen.size;
     if (event.shiftKey) this.#addRange(this.#anchor ?? cell.index, cell.index);
     else if (picks && byPointer) this.#toggle(cell.index);
     else open(cell.item, cell.index);
@@ -79,8 +87,13 @@ export class Selection {
 
   async #run(command) {
     await this.#gathering?.finally(() => (this.#gathering = null));
-    const items = this.#chosen.size ? [...this.#chosen.values()] : [this.cursor.item].filter(Boolean);
-    if (items.length && (await command.run(items)) !== false) this.clear();
+    const items = this.#chosen.size
+      ? [...this.#chosen.values()]
+      : [this.cursor.item].filter(Boolean);
+    if (!items.length || this.#isStale) return;
+    this.#isStale = true;
+    if ((await command.run(items)) === false) this.#isStale = false;
+    else this.clear();
   }
 
   #paint() {

@@ -9,7 +9,15 @@ let timer;
 
 export function toast(message, command, { isError = false } = {}) {
   raiseToasts();
-  fill(host, h(isError ? "div.toast.error" : "div.toast", {}, h("p", {}, message), command && button(command)));
+  fill(
+    host,
+    h(
+      isError ? "div.toast.error" : "div.toast",
+      {},
+      h("p", {}, message),
+      command && button(command),
+    ),
+  );
   clearTimeout(timer);
   timer = setTimeout(dismissToast, isError ? 2 * SHOWN_MS : SHOWN_MS);
 }

@@ -7,7 +7,12 @@ import { icon } from "./icons.js";
 export function button({ label, run, icon: picture, key, style = "plain" }) {
   return h(
     `button.button.${style}`,
-    { type: "button", onclick: () => run(), "aria-keyshortcuts": key, title: style === "bare" && label },
+    {
+      type: "button",
+      onclick: () => run(),
+      "aria-keyshortcuts": key,
+      title: style === "bare" && label,
+    },
     picture && icon(picture),
     h("span", {}, label),
     key && h("kbd", { "aria-hidden": "true" }, key),
@@ -15,10 +20,13 @@ export function button({ label, run, icon: picture, key, style = "plain" }) {
 }
 
 export const keysOf = (commands) =>
-  Object.fromEntries(commands.filter(({ key }) => key).map(({ key, run }) => [key.toLowerCase(), run]));
+  Object.fromEntries(
+    commands.filter(({ key }) => key).map(({ key, run }) => [key.toLowerCase(), run]),
+  );
 
 export function tabs(...links) {
-  const tab = ([label, href]) => h("a", { href, "aria-current": href === location.hash && "page" }, label);
+  const tab = ([label, href]) =>
+    h("a", { href, "aria-current": href === location.hash && "page" }, label);
   return h("nav.tabs", {}, links.map(tab));
 }
 
@@ -30,4 +38,10 @@ export const notice = (picture, title, text, ...more) =>
 
 /** A text box whose content the browser neither stores nor sends to a spelling service. */
 export const textBox = (attributes) =>
-  h("input", { type: "text", autocomplete: "off", spellcheck: "false", dir: "auto", ...attributes });
+  h("input", {
+    type: "text",
+    autocomplete: "off",
+    spellcheck: "false",
+    dir: "auto",
+    ...attributes,
+  });

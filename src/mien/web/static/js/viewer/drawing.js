@@ -7,12 +7,18 @@ const LEAST_DRAG = 10; // screen pixels; anything smaller was a click
 const STEP = 0.02; // of the photo's shorter side, for each key press
 const FIRST_SIZE = 0.2;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const HELP = "Drag around the face. Or: arrows move the box, Shift and arrows resize it, Enter names it.";
+const HELP =
+  "Drag around the face. Or: arrows move the box, Shift and arrows resize it, Enter names it.";
 
 /** `done` is given `[x, y, w, h]` in the photo's pixels. `begin` offers a box for the keyboard. */
 export function drawing(frame, picture, done) {
   const { width, height } = picture;
-  const draft = h("div.box.draft", { tabindex: -1, role: "application", "aria-label": HELP, hidden: true });
+  const draft = h("div.box.draft", {
+    tabindex: -1,
+    role: "application",
+    "aria-label": HELP,
+    hidden: true,
+  });
   const help = h("p.hint", { hidden: true }, HELP);
   let box, origin;
 
@@ -32,7 +38,10 @@ export function drawing(frame, picture, done) {
   function pointOf({ clientX, clientY }) {
     const area = frame.getBoundingClientRect();
     const scale = width / area.width;
-    return [clamp((clientX - area.left) * scale, 0, width), clamp((clientY - area.top) * scale, 0, height)];
+    return [
+      clamp((clientX - area.left) * scale, 0, width),
+      clamp((clientY - area.top) * scale, 0, height),
+    ];
   }
 
   function drag(event) {
@@ -43,7 +52,8 @@ export function drawing(frame, picture, done) {
   function nudge([dx, dy], resizes) {
     const step = STEP * Math.min(width, height);
     const [x, y, w, h] = box;
-    if (resizes) set([x, y, clamp(w + dx * step, step, width - x), clamp(h + dy * step, step, height - y)]);
+    if (resizes)
+      set([x, y, clamp(w + dx * step, step, width - x), clamp(h + dy * step, step, height - y)]);
     else set([clamp(x + dx * step, 0, width - w), clamp(y + dy * step, 0, height - h), w, h]);
   }
 

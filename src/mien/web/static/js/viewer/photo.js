@@ -22,8 +22,13 @@ export function placeBox(element, [x, y, w, h], { width, height }) {
 export function boxes(picture, faces, current, choose) {
   return faces.map((face) => {
     const box = h(
-      "button.box",
-      { type: "button", tabindex: -1, "aria-current": face.id === current && "true", onclick: () => choose(face) },
+      face.name ? "button.box" : "button.box.nameless",
+      {
+        type: "button",
+        tabindex: -1,
+        "aria-current": face.id === current && "true",
+        onclick: () => choose(face),
+      },
       h("bdi", {}, ownerOf(face)),
     );
     return placeBox(box, face.box, picture);
@@ -31,7 +36,11 @@ export function boxes(picture, faces, current, choose) {
 }
 
 export const unavailable = () =>
-  notice("photo", "This file cannot be shown", "Was it moved, or is its drive unplugged? A new scan finds moved files.");
+  notice(
+    "photo",
+    "This file cannot be shown",
+    "Was it moved, or is its drive unplugged? A new scan finds moved files.",
+  );
 
 export function photoStage(picture, choose) {
   const layer = h("div.boxes");

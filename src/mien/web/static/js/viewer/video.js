@@ -9,9 +9,14 @@ const STILLS = 8;
 const BOX_SECONDS = 0.25; // a face's place is known at one moment only
 
 export function videoStage(picture, choose) {
-  const frameAt = (time, side) => address(`pictures/${picture.id}/preview`, { ms: Math.floor(time * 1000), side });
+  const frameAt = (time, side) =>
+    address(`pictures/${picture.id}/preview`, { ms: Math.floor(time * 1000), side });
   const layer = h("div.boxes");
-  const video = h("video", { controls: true, playsinline: true, src: address(`pictures/${picture.id}/video`) });
+  const video = h("video", {
+    controls: true,
+    playsinline: true,
+    src: address(`pictures/${picture.id}/video`),
+  });
   const element = h("div.reel", {}, h("div.stage", {}, frameFor(picture, video, layer)));
   let face, stillTime;
   let marked = [[], null];
@@ -25,10 +30,18 @@ export function videoStage(picture, choose) {
   function showFrames() {
     stop();
     const image = h("img", { alt: "", onerror: () => fill(element, unavailable()) });
-    const spread = Array.from({ length: STILLS - 1 }, (_, n) => face.start + (n * (face.end - face.start)) / (STILLS - 1));
+    const spread = Array.from(
+      { length: STILLS - 1 },
+      (_, n) => face.start + (n * (face.end - face.start)) / (STILLS - 1),
+    );
     const times = [...spread, face.moment].sort((a, b) => a - b);
     const stills = times.map((time) =>
-      h("button", { type: "button", onclick: () => showStill(time) }, h("img", { alt: "", src: frameAt(time, 240) }), clock(time)),
+      h(
+        "button",
+        { type: "button", onclick: () => showStill(time) },
+        h("img", { alt: "", src: frameAt(time, 240) }),
+        clock(time, { tenths: true }),
+      ),
     );
     function showStill(time) {
       stillTime = time;
@@ -51,19 +64,23 @@ export function videoStage(picture, choose) {
     video.load();
   }
 
+  const play = () => video.play().catch(() => {}); // the browser may want a click first
+
   function seek(chosen) {
     face = chosen;
     if (stillTime !== undefined) return showFrames();
+    if (!video.videoWidth) return; // its header is still on the way
     video.currentTime = face.start;
-    video.play().catch(() => {}); // the browser may want a click first
+    play();
   }
 
   video.onerror = showFrames;
-  video.onloadedmetadata = () => video.videoWidth || showFrames(); // only its sound would play
+  video.onloadedmetadata = () => (video.videoWidth ? seek(face) : showFrames()); // or only sound would play
   video.ontimeupdate = paint;
   return {
     element,
     seek,
+    toggle: () => (video.paused ? play() : video.pause()),
     stop,
     mark(...now) {
       marked = now;

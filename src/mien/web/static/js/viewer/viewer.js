@@ -18,19 +18,26 @@ const MOST_LISTED = 60; // a film has thousands of appearances
 
 /** `list` is a `PagedList` to step through; `faceOf` picks the face from one of its items. */
 export function openViewer(list, index, faceOf = (item) => item) {
-  const [title, scene, roster, tools] = [h("div.titles"), h("div.scene"), h("ul.roster"), h("div.tools")];
-  const stepper = (label, name, by) => button({ label, icon: name, style: "bare", run: () => step(by) });
+  const [title, scene, roster, tools] = [
+    h("div.titles"),
+    h("div.scene"),
+    h("ul.roster"),
+    h("div.tools"),
+  ];
+  const stepper = (label, name, by) =>
+    button({ label, icon: name, style: "bare", run: () => step(by) });
   const [back, forth] = [stepper("Previous", "left", -1), stepper("Next", "right", 1)];
   const place = h("span.quiet");
   const close = button({ label: "Close", icon: "close", style: "bare", run: () => dialog.close() });
   const dialog = h(
     "dialog.viewer",
-    { "aria-label": "Picture" },
+    { "aria-label": "Picture", tabindex: -1 },
     h("header", {}, close, title, back, place, forth),
     scene,
     h("aside", {}, roster, tools),
   );
   const signal = showModal(dialog);
+  dialog.focus();
   let picture, stage, current, pen;
 
   const show = latest(
@@ -40,6 +47,7 @@ export function openViewer(list, index, faceOf = (item) => item) {
       return [face, await get(`pictures/${face.picture}`)];
     },
     ([face, found]) => {
+      if (signal.aborted) return;
       picture = found;
       stage?.stop?.();
       stage = (picture.kind === "video" ? videoStage : photoStage)(picture, choose);
@@ -47,14 +55,19 @@ export function openViewer(list, index, faceOf = (item) => item) {
       fill(scene, stage.element);
       fill(title, caption(picture));
       fill(place, `${(index + 1).toLocaleString("en")} / ${list.total.toLocaleString("en")}`);
+      back.disabled = index === 0;
+      forth.disabled = index === list.total - 1;
       choose(face);
     },
   );
-  const reload = latest(() => get(`pictures/${picture.id}`), (found) => {
-    if (found.id !== picture.id) return;
-    picture = found;
-    paint();
-  });
+  const reload = latest(
+    () => get(`pictures/${picture.id}`),
+    (found) => {
+      if (found.id !== picture.id) return;
+      picture = found;
+      paint();
+    },
+  );
 
   function step(by) {
     if (index + by < 0 || index + by >= list.total) return;
@@ -77,27 +90,38 @@ export function openViewer(list, index, faceOf = (item) => item) {
   async function tag(box) {
     const to = await askWho("Who is this?");
     if (!to) return;
-    current = await act("mark", { picture: picture.id, box, to: to.id ?? to.name }, `Tagged ${labelOf(to)}`);
+    current = await act(
+      "mark",
+      { picture: picture.id, box, to: to.id ?? to.name },
+      `Tagged ${labelOf(to)}`,
+    );
   }
 
   function commands() {
     const face = picture?.faces.find(({ id }) => id === current);
     const { confirm, reject, name, ignore } = FACE_COMMANDS;
-    const fitting = face ? [face.person && !face.confirmed && confirm, face.person && reject, name, ignore] : [];
+    const fitting = face
+      ? [face.person && !face.confirmed && confirm, face.person && reject, name, ignore]
+      : [];
     return [
       ...fitting.filter(Boolean).map((command) => ({ ...command, run: () => command.run([face]) })),
-      ...(pen ? [{ label: "Tag a missed face", icon: "box", key: "D", style: "wide", run: pen.begin }] : []),
+      ...(pen
+        ? [{ label: "Tag a missed face", icon: "box", key: "D", style: "wide", run: pen.begin }]
+        : []),
     ];
   }
 
   function paint() {
     const at = picture.faces.findIndex((face) => face.id === current);
     const first = Math.max(0, at - MOST_LISTED / 2);
-    fill(roster, picture.faces.slice(first, first + MOST_LISTED).map((face) => entry(face, current, choose)));
+    fill(
+      roster,
+      picture.faces.slice(first, first + MOST_LISTED).map((face) => entry(face, current, choose)),
+    );
     roster.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
     fill(tools, commands().map(button));
     stage.mark(picture.faces, current);
-    if (document.activeElement === document.body) close.focus();
+    if (document.activeElement === document.body) dialog.focus();
   }
 
   const byKey = (key) => [key, () => keysOf(commands())[key]?.()];
@@ -105,6 +129,7 @@ export function openViewer(list, index, faceOf = (item) => item) {
     {
       ...Object.fromEntries([..."crnid"].map(byKey)),
       m: byKey("n")[1],
+      p: () => stage?.toggle?.(),
       arrowleft: () => step(-1),
       arrowright: () => step(1),
       arrowup: () => chooseNext(-1),
@@ -126,8 +151,8 @@ function caption({ path, taken }) {
 }
 
 function entry(face, current, choose) {
-  const state = face.confirmed ? "Confirmed" : face.name ? "Not confirmed" : "No name";
-  const span = face.start === null ? "" : `${clock(face.start)}–${clock(face.end)} · `;
+  const state = face.confirmed ? "Confirmed" : face.name ? "Not confirmed" : null;
+  const span = face.start !== null && `${clock(face.start)}–${clock(face.end)}`;
   return h(
     "li",
     { "aria-current": face.id === current && "true" },
@@ -135,10 +160,19 @@ function entry(face, current, choose) {
       "button",
       { type: "button", onclick: () => choose(face) },
       portrait(face.id),
-      h("div", {}, h("bdi", {}, ownerOf(face)), h("small", {}, span + state)),
+      h(
+        "div",
+        {},
+        h("bdi", {}, ownerOf(face)),
+        h("small", {}, [span, state].filter(Boolean).join(" · ")),
+      ),
     ),
     face.person &&
-      h("a.button.bare", { href: `#/person/${face.person}`, title: "All their faces" }, icon("right"),
-        h("span", {}, `All faces of ${ownerOf(face)}`)),
+      h(
+        "a.button.bare",
+        { href: `#/person/${face.person}`, title: "All their faces" },
+        icon("right"),
+        h("span", {}, `All faces of ${ownerOf(face)}`),
+      ),
   );
 }

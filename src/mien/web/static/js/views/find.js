@@ -21,7 +21,8 @@ let wasTyping = false;
 // The address holds a group of ids for each person sought, as in "#/find/3+7,12".
 const groupsIn = (part) => part.match(/\d+(,\d+)*/g) ?? [];
 const sought = () => (location.hash.startsWith("#/find/") ? groupsIn(location.hash) : []);
-const seek = (groups) => (location.hash = ["#/find", [...new Set(groups)].join("+")].filter(Boolean).join("/"));
+const seek = (groups) =>
+  (location.hash = ["#/find", [...new Set(groups)].join("+")].filter(Boolean).join("/"));
 
 export async function findByPhoto(file) {
   toast("Looking for that face…");
@@ -35,23 +36,38 @@ export async function findView(root, part, signal) {
   const groups = groupsIn(part);
   const [count, chips, suggestions] = [h("p.quiet"), h("div.chips"), h("div.chips.suggested")];
   const grid = new Grid({
-    kind: "photos", label: "Photos", signal, render: tile,
+    kind: "photos",
+    label: "Photos",
+    signal,
+    render: tile,
     load: (window) => get("pictures", { of: groups, ...window }),
     empty: () =>
       groups.length
         ? notice("search", "Nothing found", "No photo or video shows all of these people.")
-        : notice("photo", "Whom are you looking for?", "Choose one or more people, or drop a photo of someone anywhere on this page.", suggestions),
+        : notice(
+            "photo",
+            "Whom are you looking for?",
+            "Choose one or more people, or drop a photo of someone anywhere on this page.",
+            suggestions,
+          ),
   });
   new Cursor(grid);
   grid.body.addEventListener("click", ({ target }) => {
-    if (target.closest(".tile")) openViewer(grid.list, target.closest(".cell").index, (hit) => hit.face);
+    if (target.closest(".tile"))
+      openViewer(grid.list, target.closest(".cell").index, (hit) => hit.face);
   });
   grid.addEventListener("refreshed", () =>
-    fill(count, groups.length ? `${counted(grid.list.total, "result")}, the newest first` : "Photos and videos that show people together."),
+    fill(
+      count,
+      groups.length
+        ? `${counted(grid.list.total, "result")}, the newest first`
+        : "Photos and videos that show people together.",
+    ),
   );
 
   const box = nameBox({
-    label: "Add a person", known: true,
+    label: "Add a person",
+    known: true,
     choose(person) {
       wasTyping = true;
       seek([...groups, String(person.id)]);
@@ -65,24 +81,41 @@ export async function findView(root, part, signal) {
   fill(
     root,
     heading("Find", count),
-    h("div.controls", {}, h("div.search.wide", {}, icon("search"), chips, box), button(byPhoto), picker),
+    h(
+      "div.controls",
+      {},
+      h("div.search.wide", {}, icon("search"), chips, box),
+      button(byPhoto),
+      picker,
+    ),
     grid.element,
   );
   if (wasTyping) type();
   wasTyping = false;
-  await Promise.all([grid.start(), groups.length ? showChosen(chips, groups) : suggest(suggestions)]);
+  await Promise.all([
+    grid.start(),
+    groups.length ? showChosen(chips, groups) : suggest(suggestions),
+  ]);
 }
 
 async function showChosen(chips, groups) {
   const people = await Promise.all(groups.map((group) => getIfThere(`people/${parseInt(group)}`)));
   const remove = (group) => seek(groups.filter((other) => other !== group));
-  fill(chips, groups.map((group, at) => chip(people[at] ?? { id: parseInt(group) }, () => remove(group), true)));
+  fill(
+    chips,
+    groups.map((group, at) =>
+      chip(people[at] ?? { id: parseInt(group) }, () => remove(group), true),
+    ),
+  );
 }
 
 async function suggest(chips) {
   const named = await get("people", { named: true, limit: SUGGESTED });
   const { items } = named.total ? named : await get("people", { limit: SUGGESTED });
-  fill(chips, items.map((person) => chip(person, () => seek([String(person.id)]))));
+  fill(
+    chips,
+    items.map((person) => chip(person, () => seek([String(person.id)]))),
+  );
 }
 
 function chip(person, onclick, removes) {
@@ -97,11 +130,19 @@ function chip(person, onclick, removes) {
 
 function tile({ path, day, size, face }) {
   const ms = Math.floor((face.moment ?? 0) * 1000);
-  const images = sharpening(face.id, address(`pictures/${face.picture}/preview`, { side: THUMBNAIL_SIDE, ms }));
+  const images = sharpening(
+    face.id,
+    address(`pictures/${face.picture}/preview`, { side: THUMBNAIL_SIDE, ms }),
+  );
   const [x, y, width, height] = face.box;
   images[1].style.objectPosition = `${(100 * (x + width / 2)) / size[0]}% ${(100 * (y + height / 2)) / size[1]}%`;
   return [
-    h("button.tile", { type: "button", "aria-label": fileName(path), title: path }, images, timeBadge(face)),
+    h(
+      "button.tile",
+      { type: "button", "aria-label": fileName(path), title: path },
+      images,
+      timeBadge(face),
+    ),
     h("small", {}, dayOf(day)),
   ];
 }

@@ -7,13 +7,23 @@ import { command, on, stage, status } from "../state.js";
 import { button, heading, notice, textBox } from "../widgets.js";
 
 function folderForm(value, label) {
-  const input = textBox({ value, placeholder: status.usual_folder, "aria-label": "Folder", required: true });
+  const input = textBox({
+    value,
+    placeholder: status.usual_folder,
+    "aria-label": "Folder",
+    required: true,
+  });
   async function submit(event) {
     event.preventDefault();
     await command("scan", { folder: input.value });
     input.value = value;
   }
-  return h("form.row", { onsubmit: submit }, h("label.search.wide", {}, icon("folder"), input), h("button.button.primary", {}, label));
+  return h(
+    "form.row",
+    { onsubmit: submit },
+    h("label.search.wide", {}, icon("folder"), input),
+    h("button.button.primary", {}, label),
+  );
 }
 
 /** An element that is built anew whenever what `watch` returns changes. */
@@ -37,8 +47,19 @@ function report(kind, signal) {
     const { skips, skipped, notice: warning } = ended().result ?? {};
     const line = ({ path, reason }) => h("li", {}, h("bdi", {}, path), `: ${reason}`);
     return [
-      h(ended().error ? "p.report.error" : "p.report", {}, outcomeOf(ended()), warning && ` ${warning}`),
-      skips > 0 && h("details", {}, h("summary", {}, "Which files were skipped, and why"), h("ul", {}, skipped.map(line))),
+      h(
+        ended().error ? "p.report.error" : "p.report",
+        {},
+        outcomeOf(ended()),
+        warning && ` ${warning}`,
+      ),
+      skips > 0 &&
+        h(
+          "details",
+          {},
+          h("summary", {}, "Which files were skipped, and why"),
+          h("ul", {}, skipped.map(line)),
+        ),
     ];
   });
 }
@@ -46,24 +67,53 @@ function report(kind, signal) {
 export function welcomeView(root, _, signal) {
   const begin = () =>
     notice(
-      "people", "Find the people in your photos",
+      "people",
+      "Find the people in your photos",
       "Type the folder that holds your photos and videos. mien groups the faces, and you name each person once.",
       folderForm(status.usual_folder, "Scan this folder"),
       h("p.small", {}, "Nothing leaves this computer, and your photos are never changed."),
     );
-  const wait = () => notice("search", "Looking for faces…", "People appear here when the scan is done. A large archive takes a while.");
-  fill(root, h("div.welcome", {}, live(signal, () => !stage(), () => (stage() ? wait() : begin())), report("scan", signal)));
+  const wait = () =>
+    notice(
+      "search",
+      "Looking for faces…",
+      "People appear here when the scan is done. A large archive takes a while.",
+    );
+  fill(
+    root,
+    h(
+      "div.welcome",
+      {},
+      live(
+        signal,
+        () => !stage(),
+        () => (stage() ? wait() : begin()),
+      ),
+      report("scan", signal),
+    ),
+  );
 }
 
 export function libraryView(root, _, signal) {
-  const folders = () => h("ul.folders", {}, status.folders.map((path) => h("li", {}, icon("folder"), h("bdi", {}, path))));
+  const folders = () =>
+    h(
+      "ul.folders",
+      {},
+      status.folders.map((path) => h("li", {}, icon("folder"), h("bdi", {}, path))),
+    );
   const panel = (title, text, action, ...rest) =>
-    h("section.panel", {}, h("header", {}, h("div", {}, h("h2", {}, title), h("p.quiet", {}, text)), button(action)), rest);
+    h(
+      "section.panel",
+      {},
+      h("header", {}, h("div", {}, h("h2", {}, title), h("p.quiet", {}, text)), button(action)),
+      rest,
+    );
   fill(
     root,
     heading("Library", h("p.quiet", {}, "Where the photos come from, and where the names go.")),
     panel(
-      "Folders", "A scan reads only new and changed files, and keeps everything that you have said.",
+      "Folders",
+      "A scan reads only new and changed files, and keeps everything that you have said.",
       { label: "Scan again", icon: "again", run: () => command("scan") },
       live(signal, () => status.folders, folders),
       folderForm("", "Add and scan"),

@@ -29,7 +29,12 @@ export function peopleView(root, part, signal) {
     ["Single faces", "#/people/single"],
     ["Ignored", "#/people/ignored"],
   );
-  fill(root, heading("People", progress(signal)), h("div.controls", {}, links, content.tool), content.grid.element);
+  fill(
+    root,
+    heading("People", progress(signal)),
+    h("div.controls", {}, links, content.tool),
+    content.grid.element,
+  );
   return content.grid.start();
 }
 
@@ -51,9 +56,17 @@ function progress(signal) {
 
 function looseFaces(part, signal) {
   const { name, ignore } = FACE_COMMANDS;
-  const commands = part === "single" ? [name, { ...name, key: "M", style: "unseen" }, ignore] : [name];
-  const { grid } = faceGrid({ route: `faces/${part}`, commands, empty: () => notice("people", ...LOOSE[part]), signal });
-  return { grid, tool: h("p.quiet", {}, "Select faces to name them, or open one to see its photo.") };
+  const commands = part === "single" ? [name, ignore] : [name];
+  const { grid } = faceGrid({
+    route: `faces/${part}`,
+    commands,
+    empty: () => notice("people", ...LOOSE[part]),
+    signal,
+  });
+  return {
+    grid,
+    tool: h("p.quiet", {}, "Select faces to name them, or open one to see its photo."),
+  };
 }
 
 function everyone(part, signal) {
@@ -70,17 +83,31 @@ function everyone(part, signal) {
 
   function card(person) {
     // The next box takes the focus at once, so that one name can follow another.
-    const next = () => cursor.moveTo(box.closest(".cell").index + 1, "input");
+    function next() {
+      const { index } = box.closest(".cell");
+      if (grid.list.peek(index + 1)?.name === null) cursor.moveTo(index + 1, "input");
+      else cursor.moveTo(index);
+    }
     const choose = (choice) => {
       next();
       return namePerson(person, choice);
     };
     const box = nameBox({
-      label: `Name of ${labelOf(person)}`, value: person.name ?? "", placeholder: "Add a name",
-      except: person.id, verb: "Merge", choose, skip: next,
+      label: `Name of ${labelOf(person)}`,
+      value: person.name ?? "",
+      placeholder: "Add a name",
+      except: person.id,
+      verb: "Merge",
+      choose,
+      skip: next,
     });
     return [
-      h("button.tile", { type: "button", "aria-label": `Open ${labelOf(person)}` }, portrait(person.cover), tick()),
+      h(
+        "button.tile",
+        { type: "button", "aria-label": `Open ${labelOf(person)}` },
+        portrait(person.cover),
+        tick(),
+      ),
       box,
       h("small", {}, counted(person.faces, "face")),
     ];
@@ -88,11 +115,17 @@ function everyone(part, signal) {
 
   function empty() {
     if (search) return notice("search", "No one has that name", "Try a part of it.");
-    if (named) return notice("people", "No one is named yet", "Under Everyone, type a name below a face.");
+    if (named)
+      return notice("people", "No one is named yet", "Under Everyone, type a name below a face.");
     return notice("people", "No people yet", "They appear when a scan has found faces.");
   }
 
-  const input = textBox({ value: search, placeholder: "Search names", "aria-label": "Search names", role: "searchbox" });
+  const input = textBox({
+    value: search,
+    placeholder: "Search names",
+    "aria-label": "Search names",
+    role: "searchbox",
+  });
   input.addEventListener("input", () => {
     search = input.value;
     grid.refresh();

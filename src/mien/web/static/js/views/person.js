@@ -20,8 +20,12 @@ export function personView(root, part, signal) {
     route: `people/${id}/doubtful`,
     commands: [confirm, reject, move, ignore],
     empty: () =>
-      notice("people", "No faces are left here", "They were moved, or merged into someone else.",
-        h("a.button.primary", { href: "#/people" }, "See everyone")),
+      notice(
+        "people",
+        "No faces are left here",
+        "They were moved, or merged into someone else.",
+        h("a.button.primary", { href: "#/people" }, "See everyone"),
+      ),
     signal,
   });
   let person;
@@ -31,7 +35,8 @@ export function personView(root, part, signal) {
     if (kept && kept !== id) location.replace(`#/person/${kept}`);
   }
 
-  const merge = async () => rename(await askWho(`Merge ${labelOf(person)} with…`, { known: true, except: id }));
+  const merge = async () =>
+    rename(await askWho(`Merge ${labelOf(person)} with…`, { known: true, except: id }));
   const commands = [
     { label: "Photos", icon: "photo", key: "F", run: () => (location.hash = `#/find/${id}`) },
     { label: "Merge with…", icon: "merge", key: "J", run: () => person && merge() },
@@ -44,23 +49,38 @@ export function personView(root, part, signal) {
     button({ label: "Select all", style: "text", run: () => selection.selectAll() }),
   );
 
-  const load = latest(() => getIfThere(`people/${id}`), (found) => {
-    if (JSON.stringify(found) === JSON.stringify(person)) return;
-    person = found;
-    header.hidden = controls.hidden = !person;
-    if (!person) return;
-    const name = nameBox({
-      label: "Name", value: person.name ?? "", placeholder: "Add a name", except: id, verb: "Merge",
-      choose: rename,
-    });
-    const size = `${counted(person.faces, "face")} in ${counted(person.files, "file")}`;
-    fill(
-      header,
-      portrait(person.cover),
-      h("div.titles", {}, h("h1.unseen", {}, labelOf(person)), name, h("p.quiet", {}, person.name ? size : `${labelOf(person)} · ${size}`)),
-      h("div.row", {}, commands.map(button)),
-    );
-  });
+  const load = latest(
+    () => getIfThere(`people/${id}`),
+    (found) => {
+      const input = header.querySelector("input:focus");
+      const isTyping = input && input.value !== input.defaultValue;
+      if (isTyping || JSON.stringify(found) === JSON.stringify(person)) return;
+      person = found;
+      header.hidden = controls.hidden = !person;
+      if (!person) return;
+      const name = nameBox({
+        label: "Name",
+        value: person.name ?? "",
+        placeholder: "Add a name",
+        except: id,
+        verb: "Merge",
+        choose: rename,
+      });
+      const size = `${counted(person.faces, "face")} in ${counted(person.files, "file")}`;
+      fill(
+        header,
+        portrait(person.cover),
+        h(
+          "div.titles",
+          {},
+          h("h1.unseen", {}, labelOf(person)),
+          name,
+          h("p.quiet", {}, person.name ? size : `${labelOf(person)} · ${size}`),
+        ),
+        h("div.row", {}, commands.map(button)),
+      );
+    },
+  );
 
   bindKeys({ ...keysOf(commands), n: () => header.querySelector("input")?.focus() }, signal);
   on("changed", signal, load);

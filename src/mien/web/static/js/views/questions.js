@@ -59,13 +59,18 @@ export function questionsView(root, part, signal) {
         },
       });
     return notice(
-      "check", "No questions are left", "New ones come up as you name people and scan more photos.",
+      "check",
+      "No questions are left",
+      "New ones come up as you name people and scan more photos.",
       h(
         "div.row",
         {},
         skipped.size > 0 && again(`Ask the ${skipped.size} skipped again`, () => skipped.clear()),
         checks.heldBack > 0 &&
-          again(`Look again at ${counted(checks.heldBack, "doubtful face")} that you confirmed`, () => checks.includeAssigned()),
+          again(
+            `Look again at ${counted(checks.heldBack, "doubtful face")} that you confirmed`,
+            () => checks.includeAssigned(),
+          ),
       ),
     );
   }
@@ -91,9 +96,14 @@ function card({ title, note, sides }, commands) {
 }
 
 function side({ face, person, samples = [], caption }) {
-  const open = (index) => openViewer(new PagedList(async () => ({ total: samples.length, items: samples })), index);
+  const open = (index) =>
+    openViewer(new PagedList(async () => ({ total: samples.length, items: samples })), index);
   const sample = ({ id }, index) =>
-    h("button.tile", { type: "button", "aria-label": `Face ${id}`, onclick: () => open(index) }, portrait(id));
+    h(
+      "button.tile",
+      { type: "button", "aria-label": `Face ${id}`, onclick: () => open(index) },
+      portrait(id),
+    );
   return h(
     "figure",
     {},
@@ -102,7 +112,10 @@ function side({ face, person, samples = [], caption }) {
       "figcaption",
       {},
       person
-        ? [h("a", { href: `#/person/${person.id}` }, h("bdi", {}, labelOf(person))), h("small", {}, counted(person.faces, "face"))]
+        ? [
+            h("a", { href: `#/person/${person.id}` }, h("bdi", {}, labelOf(person))),
+            h("small", {}, counted(person.faces, "face")),
+          ]
         : caption,
     ),
     h("div.samples", {}, samples.map(sample)),

@@ -1,0 +1,120 @@
+"""How quickly the review page shows and answers on a large library, by the clock in Chromium."""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import Page
+
+from benchmarks.browser import chromium
+from benchmarks.report import Table
+from benchmarks.synthetic import fill_library
+from mien import Library
+
+FACES, PEOPLE, NAMED = 100_000, 5_000, 200
+REPEATS = 3
+HEADINGS = ["Median (s)", "Slowest (s)"]
+
+# Resolves when the view has its data and every portrait in it is painted.
+_SHOW = """async (hash) => {
+    const frame = () => new Promise(requestAnimationFrame);
+    const start = hash ? performance.now() : 0;
+    if (hash) await new Promise((go) => { onhashchange = go; location.hash = hash; });
+    const isBlank = (image) => !image.naturalWidth;
+    while (document.querySelector("main").ariaBusy !== "false"
+        || [...document.querySelectorAll("main .portrait")].some(isBlank)) await frame();
+    await frame();
+    return (performance.now() - start) / 1000;
+}"""
+_POST = """async ([route, body]) => {
+    const { post } = await import("./js/api.js");
+    const start = performance.now();
+    await post(route, body);
+    return (performance.now() - start) / 1000;
+}"""
+
+
+def run(data: Path) -> Iterator[Table]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "large.mien")
+        fill_library(path, FACES, PEOPLE)
+        with Library(path) as library:
+            for person in library.people()[1 : 2 * NAMED : 2]:
+                library.name(person.id, f"Name {person.id}")
+        yield from measure(path)
+
+
+def measure(path: Path) -> Iterator[Table]:
+    with Library(path) as library, _served(path) as address, chromium() as browser:
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        yield Table("review-views", ["View", *HEADINGS], list(_views(page, address, library)))
+        page.evaluate(_SHOW, "#/library")
+        yield Table("review-actions", ["Action", *HEADINGS], list(_actions(page, library)))
+
+
+@contextmanager
+def _served(path: Path) -> Iterator[str]:
+    command = [sys.executable, "-m", "mien", "--library", str(path), "review", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().strip()
+        finally:
+            server.terminate()
+
+
+def _views(page: Page, address: str, library: Library) -> Iterator[list[str]]:
+    largest = library.people()[0]
+    views = {
+        "People": "people",
+        "Single faces": "people/single",
+        f"A person with {largest.faces:,} faces": f"person/{largest.id}",
+        "Same person?": "questions",
+        "Check names": "questions/names",
+        f"Find, with {largest.files:,} results": f"find/{largest.id}",
+    }
+    seconds: dict[str, list[float]] = {"Opening the page": [], **{label: [] for label in views}}
+    for _ in range(REPEATS):
+        page.goto(address)
+        seconds["Opening the page"].append(page.evaluate(_SHOW, None))
+        for label, view in views.items():
+            page.goto("about:blank")  # so that no portrait is remembered
+            page.goto(f"{address}#/library")
+            page.evaluate(_SHOW, None)
+            seconds[label].append(page.evaluate(_SHOW, f"#/{view}"))
+    return (_row(label, times) for label, times in seconds.items())
+
+
+def _actions(page: Page, library: Library) -> Iterator[list[str]]:
+    people, question = library.people(), library.questions(1)[0]
+    largest, named = people[:2]
+    usual, other = [person for person in people if not person.name and person.faces <= 100][:2]
+    for person, partner in (usual, other), (largest, named):
+        faces = [face.id for face in library.doubtful_faces(person.id, limit=10).items]
+        actions = {
+            "Name": ("name", {"person": person.id, "name": "Ada"}),
+            "Merge": ("merge", {"people": [partner.id, person.id]}),
+            "Confirm 10 faces": ("assign", {"faces": faces, "to": person.id}),
+            "Move 10 faces": ("assign", {"faces": faces, "to": "Ada"}),
+            "Reject 10 faces": ("reject", {"faces": faces}),
+            "Ignore 10 faces": ("ignore", {"faces": faces}),
+            "Split": ("split", {"person": person.id, "into": 2}),
+        }
+        if person is usual:
+            pair = {"person": question.person, "other": question.other}
+            actions["Answer a question"] = "answer", pair | {"same": False}
+        undos = []
+        for label, action in actions.items():
+            times = []
+            for _ in range(REPEATS):
+                times.append(page.evaluate(_POST, action))
+                undos.append(page.evaluate(_POST, ["undo", {}]))
+            yield _row(f"{label}, in a person of {person.faces:,}", times)
+        yield _row("Undo any of these", undos)
+
+
+def _row(label: str, seconds: list[float]) -> list[str]:
+    return [label, f"{statistics.median(seconds):.2f}", f"{max(seconds):.2f}"]
