@@ -20,7 +20,6 @@ from mien.media.walk import Entry
 from mien.models.base import Face
 from mien.models.catalogue import ModelChoice
 from mien.models.finder import View, find_faces
-from mien.models.geometry import resized
 from mien.models.loading import load
 from mien.models.portrait import portrait
 
@@ -31,6 +30,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 THUMBNAIL_SIDE = 12  # enough to know a picture again, and too little to show a face
+_ROWS_HASHED = 256  # at least; enough to tell any two shots apart
 _LONGEST_LIVE_PHOTO = 4.0  # seconds
 
 
@@ -102,10 +102,11 @@ def analyse_photo(choice: ModelChoice, photo: Photo, kind: str = "photo") -> Pic
         StoredFace.of(face, portrait(view.pixels, view.within(face)))
         for face in find_faces(load(choice), view)
     ]
-    small = resized(view.pixels, min(1, 4 * THUMBNAIL_SIDE / min(view.pixels.shape[:2])))
-    small = cv2.resize(small, (THUMBNAIL_SIDE, THUMBNAIL_SIDE), interpolation=cv2.INTER_AREA)
+    rows = view.pixels[:: max(1, len(view.pixels) // _ROWS_HASHED)].copy()
     digest = xxhash.xxh3_128(repr((photo.size, photo.orientation)).encode())
-    digest.update(view.pixels.data)
+    digest.update(rows.data)
+    sparse = cv2.resize(rows, (8 * THUMBNAIL_SIDE, 8 * THUMBNAIL_SIDE))
+    small = cv2.resize(sparse, (THUMBNAIL_SIDE, THUMBNAIL_SIDE), interpolation=cv2.INTER_AREA)
     thumbnail = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY).tobytes()
     return Picture(digest.digest(), kind, photo.size, faces, thumbnail)
 

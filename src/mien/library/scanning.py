@@ -49,6 +49,7 @@ class Scan:
         changes = inventory.take_inventory(store, folders, self.choice.identity, self.progress)
         self.skipped += changes.skipped
         if changes.entries:
+            self.workers.warm_up("mien.library.reading")
             from mien.library.indexing import Indexer
 
             indexer = Indexer(store, self.choice, self.workers, self.progress)
@@ -81,13 +82,15 @@ class Scan:
 @contextmanager
 def start_scan(session: Session, workers: Workers, progress: Progress) -> Iterator[Scan]:
     with session.scanning(), workers:
+        progress = _published(session.store, progress)
+        progress("Starting", 0, None)
         choice, notice = session.choice_for_scan()
         session.notice = notice
         if notice:
             logger.warning(notice)
         _take_up(session.store, choice)
         workers.provide(choice)
-        yield Scan(session.store, choice, workers, _published(session.store, progress))
+        yield Scan(session.store, choice, workers, progress)
 
 
 def scan(

@@ -5,15 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-_EXACT_PRODUCTS = 2e11  # multiplications; a few seconds on two cores
+EXACT_PRODUCTS = 2e11  # multiplications; a few seconds on two cores
 _FEW_QUERIES = 2000  # building an index costs as much as this many exact searches
 _BLOCK = 2**22  # similarities held at once
 _PROBES = 24
 
 
-def nearest(
-    queries: NDArray[Any], base: NDArray[Any], k: int, *, exact: bool = False
-) -> tuple[NDArray[Any], NDArray[Any]]:
+def nearest(queries: NDArray[Any], base: NDArray[Any], k: int) -> tuple[NDArray[Any], NDArray[Any]]:
     """Find the `min(k, len(base))` rows of `base` nearest to each query, the nearest first.
 
     Returns their similarities and their indices, each of shape (n_queries, k).
@@ -26,7 +24,7 @@ def nearest(
         return _in_blocks(queries, base, k)
     import faiss
 
-    if exact or len(queries) * base.size <= _EXACT_PRODUCTS or len(queries) < _FEW_QUERIES:
+    if len(queries) * base.size <= EXACT_PRODUCTS or len(queries) < _FEW_QUERIES:
         return faiss.knn(queries, base, k, faiss.METRIC_INNER_PRODUCT)
     return _through_index(queries, base, k)
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 SFACE, CLASSIC = "sface", "classic"
 THRESHOLDS_KEY = "mien_thresholds"
 
-_RECIPE = 1  # raise it when `preparing` changes, so that cached graphs are made again
+_RECIPE = 2  # raise it when `preparing` changes, so that cached graphs are made again
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,11 @@ class ModelChoice:
     embedder: str | None = None
     thresholds: Thresholds | None = None  # None: a library must calibrate them
     takes_batches: bool = True
+    integer_embedder: str | None = None  # the same network, for CPUs that run it faster
 
     @property
     def graphs(self) -> list[str]:
-        return [name for name in (self.detector, self.embedder) if name]
+        return [name for name in (self.detector, self.embedder, self.integer_embedder) if name]
 
 
 def cache_folder() -> Path:
@@ -65,7 +66,10 @@ def choose_model(
         return _own_network(name, detector)
     sface = published_file(files.SFACE, folder)
     embedder = _cached(SFACE, lambda preparing: preparing.sface_graph(sface))
-    return ModelChoice(SFACE, SFACE, detector, embedder, SFACE_THRESHOLDS)
+    integers = _cached("sface-int8", lambda preparing: preparing.sface_integer_graph(sface))
+    return ModelChoice(
+        SFACE, SFACE, detector, embedder, SFACE_THRESHOLDS, integer_embedder=integers
+    )
 
 
 def published_file(file: files.PublishedFile, folder: str | os.PathLike[str] | None) -> Path:

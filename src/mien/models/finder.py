@@ -13,14 +13,15 @@ from mien.models.quality import rate_quality, sharpness
 
 LEAST_SCORE = 0.7
 
-_SMALLEST_SHARE = 0.025  # of the short side
-_ALWAYS_FOUND = 100  # pixels; matters in panoramas
-_TOO_FEW_PIXELS = 10
+_SMALLEST_SHARE = 0.023  # of the short side, with a margin under the promised 2.5%
+_ALWAYS_FOUND = 75  # pixels, with a margin under the promised 100; matters in panoramas
+_TOO_FEW_PIXELS = 9
 _NATIVE_SMALLEST = 18
 _DECODED_SMALLEST = 32  # pixels that the smallest face keeps in a reduced decode
-_ENOUGH_TO_EMBED = 56
-_DETAIL_WORTH_DECODING = 0.75  # sharpness at which more pixels would show more
+_ENOUGH_TO_EMBED = 44
+_SHARP_AT = (0.17, 0.011)  # the sharpness of a crisp face rises with its width like this
 _SURELY_UPRIGHT = 0.905
+_GLANCE_SHARE = 0.145  # of the short side
 _SURELY_A_FACE = 0.87
 _TURNS = {6: 1j, 8: -1j, 3: -1}  # orientation: the same turn as a complex factor
 
@@ -62,19 +63,28 @@ def find_faces(model: FaceModel, source: Photo | View) -> list[Face]:
     """Every face in a photo, the largest first, in the photo's upright pixels."""
     view = source if isinstance(source, View) else View.of(source)
     image = repaired(view.pixels)
-    found = _detect_any_way_up(model.detector, image, smallest_face(view.photo.size) * view.scale)
+    found = detect_any_way_up(model.detector, image, smallest_face(view.photo.size) * view.scale)
     found.sort(key=lambda face: -face.box[2] * face.box[3])
-    crops = [model.embedder.align(image, face) for face in found]
-    lacks_pixels = view.scale < 1 and any(
-        face.box[2] < _ENOUGH_TO_EMBED
-        and sharpness(crop) > _DETAIL_WORTH_DECODING * face.box[2] / _ENOUGH_TO_EMBED + 0.2
-        for face, crop in zip(found, crops, strict=True)
-    )
+    crops = cut_faces(model, view.pixels, found, image)
+    lacks_pixels = view.scale < 1 and any(map(_has_finer_detail, found, crops))
     found = [moved(face, similarity(1 / view.scale, 0)) for face in found]
     if lacks_pixels:
-        image = repaired(view.photo.pixels())
-        crops = [model.embedder.align(image, face) for face in found]
+        crops = cut_faces(model, view.photo.pixels(), found)
     return _faces(model, found, crops, view.photo.size)
+
+
+def cut_faces(
+    model: FaceModel, pixels: Image, found: Sequence[Detection], cleaned: Image | None = None
+) -> list[Image]:
+    """Align faces for embedding. `cleaned` is `repaired(pixels)`, if that is at hand."""
+    cleaned = repaired(pixels) if cleaned is None else cleaned
+    # The smoothing that helps a large face is wider than a small one's features.
+    is_small = [cleaned is not pixels and face.box[2] < _ENOUGH_TO_EMBED for face in found]
+    detailed = repaired(pixels, gently=True) if any(is_small) else cleaned
+    return [
+        model.embedder.align(detailed if small else cleaned, face)
+        for face, small in zip(found, is_small, strict=True)
+    ]
 
 
 def embed_faces(model: FaceModel, image: Image, detections: Sequence[Detection]) -> list[Face]:
@@ -102,12 +112,15 @@ def detect_upright(detector: Detector, image: Image, smallest: float) -> list[De
     return [face for face in detector.detect(image, smallest) if face.score >= LEAST_SCORE]
 
 
-def _detect_any_way_up(detector: Detector, image: Image, smallest: float) -> list[Detection]:
+def detect_any_way_up(detector: Detector, image: Image, smallest: float) -> list[Detection]:
     """Scanned prints lie any way up, with no tag to say so."""
-    upright = detect_upright(detector, image, smallest)
+    hints = detector.detect(image, smallest)
+    upright = [face for face in hints if face.score >= LEAST_SCORE]
     if _best_score(upright) >= _SURELY_UPRIGHT:
         return upright
-    glance = resized(image, min(1, _NATIVE_SMALLEST / (2 * smallest)))
+    # A face on its side nearly always leaves a hint, so without one a coarse glance is enough.
+    sought = max(2 * smallest, _NATIVE_SMALLEST if hints else _GLANCE_SHARE * min(image.shape[:2]))
+    glance = resized(image, min(1, _NATIVE_SMALLEST / sought))
     scores = {
         turn: _best_score(detector.detect(upright_pixels(glance, turn), _NATIVE_SMALLEST))
         for turn in _TURNS
@@ -119,6 +132,12 @@ def _detect_any_way_up(detector: Detector, image: Image, smallest: float) -> lis
     origin = stored_box((0, 0, 0, 0), (turned.shape[1], turned.shape[0]), turn)
     back = similarity(1 / _TURNS[turn], complex(*origin[:2]))
     return [moved(face, back) for face in detect_upright(detector, turned, smallest)]
+
+
+def _has_finer_detail(face: Detection, crop: Image) -> bool:
+    """Whether a face is small here, yet as sharp as its few pixels allow."""
+    width = face.box[2]
+    return width < _ENOUGH_TO_EMBED and sharpness(crop) > _SHARP_AT[0] + _SHARP_AT[1] * width
 
 
 def _best_score(detections: Sequence[Detection]) -> float:

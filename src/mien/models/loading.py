@@ -6,11 +6,12 @@ from functools import lru_cache
 from mien.models.arcface import ArcFaceEmbedder
 from mien.models.base import FaceModel
 from mien.models.catalogue import ModelChoice, cache_folder, choose_model
-from mien.models.runtime import OpenVinoNetwork, best_network
+from mien.models.openvino_network import OpenVinoNetwork
+from mien.models.runtime import best_network
 from mien.models.thresholds import SFACE_THRESHOLDS
 from mien.models.yunet import YuNet
 
-_CPU_BATCH, _GPU_BATCH = 4, 64
+_GPU_BATCH = 64
 
 
 def load_model(
@@ -26,13 +27,13 @@ def load(choice: ModelChoice) -> FaceModel:
         from mien.models.classic import load_classic
 
         return load_classic()
-    detector = cache_folder() / choice.detector
-    network = best_network(cache_folder() / choice.embedder)
-    batch = _CPU_BATCH if isinstance(network, OpenVinoNetwork) else _GPU_BATCH
+    integers = cache_folder() / choice.integer_embedder if choice.integer_embedder else None
+    network = best_network(cache_folder() / choice.embedder, integers)
+    in_batches = choice.takes_batches and not isinstance(network, OpenVinoNetwork)
     return FaceModel(
         choice.identity,
-        YuNet(OpenVinoNetwork(detector), OpenVinoNetwork(detector)),
-        ArcFaceEmbedder(network, batch if choice.takes_batches else 1),
+        YuNet(OpenVinoNetwork(cache_folder() / choice.detector, varied_sizes=True)),
+        ArcFaceEmbedder(network, _GPU_BATCH if in_batches else 1),
         # Until a library calibrates a user's network, SFace's are the careful guess.
         choice.thresholds or SFACE_THRESHOLDS,
     )

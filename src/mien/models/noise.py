@@ -12,8 +12,8 @@ _SMEARED = 3.0
 _HARMLESS_NOISE = 8.0  # deviation of the brightness, in grey levels
 
 
-def repaired(image: Image) -> Image:
-    """The image itself if it is clean; otherwise a cleaned copy."""
+def repaired(image: Image, *, gently: bool = False) -> Image:
+    """The image itself if it is clean; otherwise a cleaned copy, `gently` one with all its detail."""
     if min(image.shape[:2]) < _BLOCK:
         return image
     sample = _sample(image)
@@ -21,7 +21,7 @@ def repaired(image: Image) -> Image:
         image = _without_dead_pixels(image)
         sample = _sample(image)
     noise = _noise(sample)
-    return _without_noise(image, noise) if noise > _HARMLESS_NOISE else image
+    return _without_noise(image, noise, gently) if noise > _HARMLESS_NOISE else image
 
 
 def _sample(image: Image) -> Image:
@@ -66,11 +66,14 @@ def _without_dead_pixels(image: Image) -> Image:
     return patched if _noise(_sample(patched)) < _SMEARED else cv2.medianBlur(patched, 3)
 
 
-def _without_noise(image: Image, noise: float) -> Image:
+def _without_noise(image: Image, noise: float, gently: bool) -> Image:
     """Smooth colour a lot and brightness a little: a face's detail is in its brightness."""
     strength = float(np.sqrt(noise / 24))
     planes = cv2.cvtColor(image, cv2.COLOR_RGB2YCrCb)
-    brightness = cv2.GaussianBlur(planes[..., 0], (0, 0), 0.9 * strength)
-    planes = cv2.GaussianBlur(planes, (0, 0), 4 * strength)
-    planes[..., 0] = cv2.bilateralFilter(brightness, 7, noise, 2 * strength)
+    brightness = planes[..., 0]
+    if not gently:
+        brightness = cv2.GaussianBlur(brightness, (0, 0), 0.9 * strength)
+        brightness = cv2.bilateralFilter(brightness, 7, noise, 2 * strength)
+    planes = cv2.GaussianBlur(planes, (0, 0), (1.5 if gently else 4) * strength)
+    planes[..., 0] = brightness
     return cv2.cvtColor(planes, cv2.COLOR_YCrCb2RGB)

@@ -10,6 +10,7 @@ from onnx import helper, numpy_helper
 from mien.errors import MienError
 from mien.models.arcface import SIDE
 from mien.models.graphs import fold_batch_norms, free_axes, load_float_graph, read_weights, rebuilt
+from mien.models.quantising import quantised
 
 
 def yunet_graph(published: Path) -> onnx.ModelProto:
@@ -17,11 +18,28 @@ def yunet_graph(published: Path) -> onnx.ModelProto:
     weights, nodes = read_weights(model), list(model.graph.node)
     # YuNet takes BGR; reordering its first filters spares converting every photo.
     weights[nodes[0].input[1]] = weights[nodes[0].input[1]][:, ::-1]
+    # One output, and no sigmoids: few cells need them, and their rounding varies with the size.
+    logits = {node.output[0]: node.input[0] for node in nodes if node.op_type == "Sigmoid"}
+    nodes = [node for node in nodes if node.op_type != "Sigmoid"]
+    heads = [logits.get(output.name, output.name) for output in model.graph.output]
+    levels = [f"level_{level}" for level in range(3)]
+    nodes += [
+        helper.make_node("Concat", heads[i::3], [name], axis=2) for i, name in enumerate(levels)
+    ]
+    nodes.append(helper.make_node("Concat", levels, ["cells"], axis=1))
+    del model.graph.output[:]
+    model.graph.output.append(
+        helper.make_tensor_value_info("cells", onnx.TensorProto.FLOAT, [1, 1, 16])
+    )
     return free_axes(rebuilt(model, nodes, weights), height=2, width=3)
 
 
 def sface_graph(published: Path) -> onnx.ModelProto:
     return free_axes(fold_batch_norms(load_float_graph(published)), faces=0)
+
+
+def sface_integer_graph(published: Path) -> onnx.ModelProto:
+    return free_axes(quantised(load_float_graph(published)), faces=0)
 
 
 def read_network(path: Path) -> onnx.ModelProto:

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, TypeVar
 
 from mien.errors import MienError
@@ -18,6 +19,9 @@ Result = TypeVar("Result")
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
 )
+# glibc hands a photo's buffers back to the system after each use; fetching them again adds a
+# quarter to the decoding time.
+_KEEP_BUFFERS = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
 _IN_FLIGHT_A_WORKER = 4
 
 
@@ -55,7 +59,9 @@ class Workers:
             def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
                 super().shutdown(wait, kill_workers=cancel_futures)
 
-        return cls(lambda: Pool(count, initializer=_follow_parent, env=_ONE_THREAD), count)
+        return cls(
+            lambda: Pool(count, initializer=_follow_parent, env=_ONE_THREAD | _KEEP_BUFFERS), count
+        )
 
     @classmethod
     def borrowed(cls, executor: Executor, jobs: int | None = None) -> "Workers":
@@ -68,6 +74,11 @@ class Workers:
 
     def provide(self, choice: ModelChoice) -> None:
         """Get a model's files to the workers; local ones share the cache already."""
+
+    def warm_up(self, module: str) -> None:
+        """Have the workers start, and import `module`, while the caller does the same."""
+        for _ in range(self.count):
+            self._submit(_preload, module)
 
     def __enter__(self) -> "Workers":
         return self
@@ -119,6 +130,10 @@ class Workers:
         if self._executor is not None:
             self._executor.shutdown(cancel_futures=True)
             self._executor = None
+
+
+def _preload(module: str) -> None:
+    import_module(module)
 
 
 def _follow_parent() -> None:

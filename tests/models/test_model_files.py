@@ -1,0 +1,159 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+
+import mien
+from mien.errors import MienError, ModelUnavailableError
+from mien.models import files
+from mien.models.catalogue import cache_folder, choose_model, published_file
+from mien.models.openvino_network import OpenVinoNetwork
+from mien.models.preparing import sface_graph, with_scaling
+from mien.models.runtime import OnnxRuntimeNetwork
+from tests.support.drawn import photo
+from tests.support.library import EXECUTOR
+
+
+@pytest.fixture
+def hub(tmp_path):
+    """A stand-in for the Hugging Face hub, and the environment of a user who has no models yet."""
+    folder = Path(os.environ["MIEN_MODELS"])
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            server.requests.append(self.path)
+            file = folder / self.path.rpartition("/")[2]
+            self.body = file.read_bytes() if file.is_file() else b""
+            self.send_response(200 if server.is_open and self.body else 403)
+            self.send_header("ETag", f'"{file.stem}"')
+            self.send_header("X-Repo-Commit", "a" * 40)
+            self.send_header("Content-Length", str(len(self.body) * server.is_open))
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(self.body * server.is_open)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.requests, server.is_open = [], True
+        server.environment = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("HF_", "MIEN_MODEL"))
+        } | {
+            "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+            "HF_HOME": str(tmp_path / "hub"),
+        }
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_offline_then_online_then_offline(album, hub):
+    a, b = album.add("a0.jpg", 0), album.add("a1.jpg", 0)
+    hub.is_open = False
+    assert "--models FOLDER" in album.run("verify", a, b, status=2, env=hub.environment).stderr
+    album.run("--model", "sface", "scan", album.folder, status=2, env=hub.environment)
+    done = album.run("scan", album.folder, "--json", "--jobs", 1, env=hub.environment)
+    first, *_, last = done.stderr.splitlines()
+    assert json.loads(done.stdout)["model"] == "classic"
+    for line in first, last:
+        assert all(words in line for words in ("classic", "snapshots", "To get sface"))
+    album.library.assign(album.face("a0.jpg").id, "Ada")
+
+    hub.is_open = True
+    report = album.json("scan", "--jobs", 1, env=hub.environment)
+    assert (report["model"], report["read"]) == ("sface", 2)
+    assert album.names() == {"a0": "Ada", "a1": "Ada"}
+
+    hub.requests.clear()
+    album.run("scan", env=hub.environment)
+    assert hub.requests == []  # a warm cache needs no network
+
+    hub.is_open = False
+    shutil.rmtree(hub.environment["HF_HOME"])
+    assert "To get sface" in album.run("scan", status=2, env=hub.environment).stderr
+
+
+def test_a_folder_of_models_is_checked(tmp_path):
+    with pytest.raises(ModelUnavailableError, match="holds no"):
+        choose_model("sface", tmp_path)
+    (tmp_path / files.YUNET.name).write_bytes(b"something else")
+    with pytest.raises(MienError, match="SHA-256"):
+        choose_model("sface", tmp_path)
+
+
+def test_nothing_that_sends_telemetry_is_imported():
+    script = (
+        "import sys, numpy, mien; mien.detect(numpy.zeros((9, 9)));"
+        "print('openvino' in sys.modules, [name for name in sys.modules if 'telemetry' in name])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True []\n"
+
+
+@pytest.fixture(scope="module")
+def own_network(tmp_path_factory):
+    """SFace, made to take (x - 127.5) / 127.5 as most networks do."""
+    path = tmp_path_factory.mktemp("own") / "own.onnx"
+    graph = with_scaling(sface_graph(published_file(files.SFACE, None)), -1, 1 / 127.5)
+    data = graph.SerializeToString().replace(b"mien_", b"user_")
+    path.write_bytes(data)
+    return path
+
+
+def test_a_users_network_needs_its_scaling(own_network, tmp_path):
+    with pytest.raises(MienError, match=r"own\.onnx@127\.5,127\.5"):
+        choose_model(own_network)
+    graph = onnx.load(own_network)
+    onnx.helper.set_model_props(graph, {"input_mean": "127.5", "input_std": "127.5"})
+    onnx.save(graph, tmp_path / "labelled.onnx")
+    (reference,) = mien.detect(photo(0))
+    for model in f"{own_network}@127.5,127.5", tmp_path / "labelled.onnx":
+        (face,) = mien.detect(photo(0), model=model)
+        assert face.embedding @ reference.embedding > 0.98
+        with pytest.raises(MienError, match="different models"):
+            mien.compare(face, reference)
+
+
+def test_changing_the_model_keeps_what_was_said(album, own_network):
+    album.library.enroll({"Cy": photo(2)})
+    album.fill(a=3, b=2)
+    album.library.name(album.face("a0.jpg").person, "Ada")
+    album.library.reject(album.face("a2.jpg").id)
+    before = album.library.faces()
+    with mien.Library(album.library.path, model=f"{own_network}@127.5,127.5") as library:
+        with pytest.raises(MienError, match="Run `mien scan` with that model"):
+            library.identify(photo(0))
+        assert library.scan(executor=EXECUTOR).read == 5
+    assert album.library.faces() == before
+    assert [row.name for row in album.library.identify(photo(2, shot=5))] == ["Cy"]
+
+
+def test_files_that_are_no_face_network_are_refused(tmp_path):
+    (tmp_path / "junk.onnx").write_bytes(b"junk" * 9)
+    for model, words in [
+        (tmp_path / "junk.onnx", "not an ONNX file"),
+        (tmp_path / "absent.onnx", "does not exist"),
+        (published_file(files.YUNET, None), "must take one input"),
+        ("arcface", "no model"),
+    ]:
+        with pytest.raises(MienError, match=words):
+            choose_model(model)
+
+
+def test_both_runtimes_give_the_same_vectors():
+    graph = cache_folder() / choose_model().embedder
+    crops = np.stack([photo(person)[24:136, 24:136] for person in range(3)])
+    (a,), (b,) = OpenVinoNetwork(graph)(crops), OnnxRuntimeNetwork(graph, [])(crops)
+    assert ((a * b).sum(1) / np.linalg.norm(a, axis=1) / np.linalg.norm(b, axis=1)).min() > 0.99
