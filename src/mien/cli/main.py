@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from mien.cli import browse, correct, exchange, learn, motion, recognise, scan
+from mien.cli import browse, correct, evaluate, exchange, learn, motion, recognise, review, scan
 from mien.cli.common import Settings, say
 from mien.errors import MienError
 
@@ -21,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for module in scan, browse, correct, recognise, exchange, learn, motion:
+for module in scan, review, browse, correct, recognise, exchange, learn, evaluate, motion:
     for command in module.COMMANDS:
         app.command()(command)
 

@@ -12,7 +12,7 @@ from mien.library.vectors import FaceTable
 from mien.people.hints import Hints
 from mien.people.identities import Statements
 
-_BLUR_OF_A_CUT = 0.35  # seconds that tracks may overlap without having been seen together
+HANDOVER = 0.35  # seconds that tracks may overlap without having been seen together
 
 
 def statements(store: Store, table: FaceTable) -> Statements:
@@ -38,7 +38,7 @@ def scenes(store: Store, table: FaceTable) -> list[tuple[int, int]]:
     for _, of_video in groupby(tracks, key=itemgetter(1)):
         running: list[tuple[int, float]] = []
         for track, _, start, end in of_video:
-            running = [other for other in running if other[1] > start + _BLUR_OF_A_CUT]
+            running = [other for other in running if other[1] > start + HANDOVER]
             running.append((track, end))
             if len(running) > 1:
                 pairs += [(other, -track) for other, _ in running]

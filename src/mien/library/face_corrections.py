@@ -20,7 +20,8 @@ logger = logging.getLogger(__name__)
 def assign(store: Store, given: Iterable[int | str], to: int | str) -> int:
     with store.writing():
         faces = statements.existing_faces(store, given)
-        with step(store, f"assign {_counted(faces)} to {to}"):
+        label = naming.label_of(store, number) if (number := naming.written_id(to)) else to
+        with step(store, f"assign {_counted(faces)} to {label}"):
             return move_faces(store, faces, person_or_new(store, to), "assign")
 
 

@@ -3,9 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
 from mien.errors import MienError
-from mien.library.store import Store
+from mien.library.naming import tidy_name
+from mien.library.store import LIST, SPOKEN_OF, Store, listed
 
 STEPS_KEPT = 1000
 
@@ -36,7 +40,9 @@ def step(store: Store, description: str) -> Iterator[None]:
     """One transaction that `undo_step` can reverse."""
     with store.writing():
         number = store.value(
-            "INSERT INTO steps VALUES (NULL, ?, ?) RETURNING id", description, _grouping(store)
+            "INSERT INTO steps VALUES (NULL, ?, ?) RETURNING id",
+            tidy_name(description),
+            _grouping(store),
         )
         triggers = dict(_triggers(number))
         for name, definition in triggers.items():
@@ -60,8 +66,12 @@ def undo_step(store: Store) -> Undone:
         "SELECT target, added, a, b, c FROM changes WHERE step = ? ORDER BY id DESC", number
     )
     stale = grouping != _grouping(store)
-    for target, added, *values in changes:
-        _reverse(store, target, added, values, stale)
+    for (target, added), run in groupby(changes, key=itemgetter(0, 1)):
+        rows = [change[2:] for change in run]
+        if target == _SHOWN_AS:
+            _show_as_before(store, rows, stale)
+        else:
+            _reverse(store, target, added, rows, stale)
     store.run("DELETE FROM steps WHERE id = ?", number)
     needs_scan = any(target in ("folders", "settings") for target, *_ in changes)
     return Undone(description, stale, needs_scan)
@@ -76,30 +86,35 @@ def _grouping(store: Store) -> int:
     return store.setting("grouping") or 0
 
 
-def _reverse(store: Store, target: str, added: bool, values: list[object], stale: bool) -> None:
-    if target == _SHOWN_AS:
-        face, person, shown_as = values
-        store.run("UPDATE faces SET person = ?, settled = settled AND ? WHERE id = ?",
-                  person, not stale, face)  # fmt: skip
-        if stale:  # faces that came since may have been drawn in by what is now taken back
-            store.run("UPDATE faces SET settled = 0 WHERE id = "
-                      "(SELECT id FROM faces WHERE person = ? LIMIT 1)", shown_as)  # fmt: skip
-        return
+def _show_as_before(store: Store, rows: list[Any], stale: bool) -> None:
+    store.run_many(
+        f"UPDATE faces SET person = ?2, settled = settled AND {not stale} WHERE id = ?1",
+        (row[:2] for row in rows),
+    )
+    if stale:  # faces that came since may have been drawn in by what is now taken back
+        store.run_many(
+            "UPDATE faces SET settled = 0 WHERE id = (SELECT id FROM faces WHERE person = ? LIMIT 1)",
+            {row[2:] for row in rows},
+        )
+
+
+def _reverse(store: Store, target: str, added: bool, rows: list[Any], stale: bool) -> None:
     keys, others = _TABLES[target]
     if keys[0] == "face":
-        if not store.value("SELECT 1 FROM faces WHERE id = ?", values[0]):
-            return
-        store.run("UPDATE faces SET settled = settled AND ? WHERE id = ?", not stale, values[0])
-    if added and target == "drawn":  # the face itself was the user's doing
-        for table in "drawn", "vouches", "rejections", "ignored":
-            store.run(f"DELETE FROM {table} WHERE face = ?", values[0])
-        store.run("DELETE FROM faces WHERE id = ? AND id NOT IN (SELECT face FROM tags)", values[0])
-    elif added:
-        condition = " AND ".join(f"{key} = ?" for key in keys)
-        store.run(f"DELETE FROM {target} WHERE {condition}", *values[: len(keys)])
-    else:
+        faces = listed(row[0] for row in rows)
+        still_there = set(store.column(f"SELECT id FROM faces WHERE id IN {LIST}", faces))
+        rows = [row for row in rows if row[0] in still_there]
+        if stale:
+            store.run(f"UPDATE faces SET settled = 0 WHERE id IN {LIST}", faces)
+    if not added:
         count = len(keys + others)
-        store.run(f"REPLACE INTO {target} VALUES ({', '.join('?' * count)})", *values[:count])
+        marks = ", ".join("?" * count)
+        store.run_many(f"REPLACE INTO {target} VALUES ({marks})", (row[:count] for row in rows))
+        return
+    condition = " AND ".join(f"{key} = ?" for key in keys)
+    store.run_many(f"DELETE FROM {target} WHERE {condition}", (row[: len(keys)] for row in rows))
+    if target == "drawn":  # the face itself was the user's doing
+        store.run(f"DELETE FROM faces WHERE id IN {LIST} AND NOT {SPOKEN_OF}", faces)
 
 
 def _triggers(number: int) -> Iterator[tuple[str, str]]:

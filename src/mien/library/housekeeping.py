@@ -1,6 +1,5 @@
 """Take folders out of the library, copy it, and take back a change."""
 
-import os
 from pathlib import Path
 
 from mien.errors import NotFoundError
@@ -20,7 +19,7 @@ def drop(session: Session, path: Path) -> int:
     store = session.store
     with (
         session.scanning(),
-        history.step(store, f"drop {os.fsencode(path).decode(errors='replace')}"),
+        history.step(store, f"drop {path}"),
     ):
         pictures = store.column(f"DELETE FROM files WHERE {UNDER} RETURNING picture", *under(path))
         folders = store.column(f"DELETE FROM folders WHERE {UNDER} RETURNING path", *under(path))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mien.library.evidence import HANDOVER
 from mien.library.session import Session, stored_thresholds
 from mien.library.store import Store
 from mien.library.vectors import load_faces
@@ -17,8 +18,6 @@ from mien.people.gallery import Gallery
 logger = logging.getLogger(__name__)
 
 Named = tuple[str | None, float]  # a name, or None for a stranger; and the score
-
-_HANDOVER = 0.3  # seconds by which one person's tracks may overlap
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ class KnownPeople:
             name, score = named[row]
             others = np.array(bearers[name], int)
             shared = np.minimum(ends[others], ends[row]) - np.maximum(starts[others], starts[row])
-            rivals = others[shared > _HANDOVER]
+            rivals = others[shared > HANDOVER]
             likeness = faces[row].embedding @ faces[rivals[0]].embedding if len(rivals) else 1.0
             if max(score, likeness) < self.certain:
                 named[row] = None, score

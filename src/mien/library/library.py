@@ -9,6 +9,7 @@ import platformdirs
 
 from mien.errors import MienError
 from mien.library import queries
+from mien.library.browsing import Browsing
 from mien.library.curating import Curating
 from mien.library.records import (
     Exported,
@@ -36,7 +37,7 @@ Who = int | str  # a person's id or name
 FaceIds = int | str | Iterable[int | str]
 
 
-class Library(Curating):
+class Library(Browsing, Curating):
     """The faces of a collection, and all that was said about them, in one SQLite file.
 
     `path`, `model` and `models` default to `MIEN_LIBRARY`, `MIEN_MODEL` and `MIEN_MODELS`. The
