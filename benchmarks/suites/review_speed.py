@@ -73,7 +73,7 @@ def _views(page: Page, address: str, library: Library) -> Iterator[list[str]]:
         "Single faces": "people/single",
         f"A person with {largest.faces:,} faces": f"person/{largest.id}",
         "Same person?": "questions",
-        "Check names": "questions/names",
+        f"Check names, of {library.overview().named_faces:,} faces": "questions/names",
         f"Find, with {largest.files:,} results": f"find/{largest.id}",
     }
     seconds: dict[str, list[float]] = {"Opening the page": [], **{label: [] for label in views}}
@@ -103,17 +103,21 @@ def _actions(page: Page, library: Library) -> Iterator[list[str]]:
             "Ignore 10 faces": ("ignore", {"faces": faces}),
             "Split": ("split", {"person": person.id, "into": 2}),
         }
-        if person is usual:
-            pair = {"person": question.person, "other": question.other}
-            actions["Answer a question"] = "answer", pair | {"same": False}
-        undos = []
+        undos: list[float] = []
         for label, action in actions.items():
-            times = []
-            for _ in range(REPEATS):
-                times.append(page.evaluate(_POST, action))
-                undos.append(page.evaluate(_POST, ["undo", {}]))
-            yield _row(f"{label}, in a person of {person.faces:,}", times)
+            yield _row(f"{label}, in a person of {person.faces:,}", _timed(page, action, undos))
         yield _row("Undo any of these", undos)
+    answer = {"person": question.person, "other": question.other, "same": False}
+    yield _row("Answer a question", _timed(page, ("answer", answer), []))
+
+
+def _timed(page: Page, action: tuple[str, dict], undos: list[float]) -> list[float]:
+    """Each run is undone, and the time of that added to `undos`."""
+    seconds = []
+    for _ in range(REPEATS):
+        seconds.append(page.evaluate(_POST, list(action)))
+        undos.append(page.evaluate(_POST, ["undo", {}]))
+    return seconds
 
 
 def _row(label: str, seconds: list[float]) -> list[str]:

@@ -1,6 +1,7 @@
 """Routes that change something. Each is one call of the library."""
 
 from pathlib import Path
+from typing import Any
 
 from flask import Blueprint, g
 
@@ -16,37 +17,37 @@ _MOST_SKIPS_TOLD = 200
 
 
 @routes.post("/name")
-def name() -> object:
+def name() -> Any:
     return library().name(field("person", int), field("name", str))
 
 
 @routes.post("/merge")
-def merge() -> object:
+def merge() -> Any:
     return library().merge(integers("people"))
 
 
 @routes.post("/split")
-def split() -> object:
+def split() -> Any:
     return library().split(field("person", int), optional("into", int))
 
 
 @routes.post("/assign")
-def assign() -> object:
+def assign() -> Any:
     return library().assign(integers("faces"), person("to"))
 
 
 @routes.post("/reject")
-def reject() -> None:
+def reject() -> Any:
     library().reject(integers("faces"))
 
 
 @routes.post("/ignore")
-def ignore() -> None:
+def ignore() -> Any:
     library().ignore(integers("faces"))
 
 
 @routes.post("/mark")
-def mark() -> object:
+def mark() -> Any:
     path, box = library().picture(field("picture", int)).path, integers("box")
     if path is None:
         raise NotFoundError("That photo's file is missing.")
@@ -56,17 +57,17 @@ def mark() -> object:
 
 
 @routes.post("/answer")
-def answer() -> None:
+def answer() -> Any:
     library().answer(field("person", int), field("other", int), same=field("same", bool))
 
 
 @routes.post("/undo")
-def undo() -> object:
+def undo() -> Any:
     return library().undo()
 
 
 @routes.post("/scan")
-def scan() -> None:
+def scan() -> Any:
     typed = optional("folder", str)
     folders = [] if typed is None else [_folder(typed)]
 
@@ -78,7 +79,7 @@ def scan() -> None:
 
 
 @routes.post("/export")
-def export() -> None:
+def export() -> Any:
     def work(library: Library, progress: Progress) -> object:
         report = library.export(xmp=True, progress=progress)
         return {"written": len(report.written)} | _skips(report.skipped)
@@ -87,7 +88,7 @@ def export() -> None:
 
 
 @routes.post("/stop")
-def stop() -> None:
+def stop() -> Any:
     g.jobs.stop()
 
 

@@ -1,6 +1,7 @@
 """Routes that give pixels. Files are named by their ids, never by paths."""
 
 from base64 import b64encode
+from typing import Any
 
 from flask import Blueprint, Response, request, send_file
 
@@ -15,7 +16,7 @@ _WEBM_SUFFIXES = (".webm", ".mkv")
 
 
 @routes.get("/portraits")
-def portraits() -> object:
+def portraits() -> Any:
     """A screenful in one request, since the browser may cache none of them."""
     found = library().portraits(numbers(request.args.get("faces", "")))
     return {face: b64encode(jpeg).decode() for face, jpeg in found.items()}
