@@ -209,6 +209,21 @@ def test_a_mixed_person_is_split(album, server, page):
     assert album.groups() == ["a0 a1 a2 a3", "b0 b1 b2"]
 
 
+def test_a_stranger_is_ignored_whole_and_can_be_brought_back(album, server, page):
+    album.fill(a=3, b=2)
+    visit(page, server)
+    tiles(page).last.locator(".tick").click()
+    page.keyboard.press("i")
+    expect(page.locator(".cell")).to_have_text(["3 faces"])
+    page.get_by_role("link", name="Ignored").click()
+    expect(tiles(page)).to_have_count(2)
+    for key in "Control+a", "n":
+        page.keyboard.press(key)
+    give_name(page, "Grace")
+    expect(page.get_by_text("Nothing is ignored")).to_be_visible()
+    assert album.names() == {"b0": "Grace", "b1": "Grace"}
+
+
 def test_a_track_plays_from_its_start_or_shows_frames(album, server, page):
     images = [np.zeros_like(photo(0))] * 20 + [photo(0)] * 20
     write_video(album.folder / "plays.webm", images, rate=10, codec="libvpx")
@@ -240,6 +255,7 @@ def test_an_empty_library_is_filled_from_the_page_on_a_phone(album, server, page
     folder.fill(str(album.root / "nowhere"))
     folder.press("Enter")
     expect(page.locator(".report")).to_contain_text("does not exist")
+    expect(folder).to_have_value(str(album.root / "nowhere"))
     folder.fill(f'"{album.folder}"')
     folder.press("Enter")
     expect(tiles(page)).to_have_count(1)

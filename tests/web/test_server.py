@@ -91,6 +91,7 @@ def test_bad_input_gets_a_message_and_changes_nothing(album, server):
         ("api/name", {"person": "1", "name": "Ada"}),
         ("api/name", b"{"),
         ("api/assign", {"faces": [10**30], "to": "Ada"}),
+        ("api/assign", {"faces": [1], "to": "\ud800"}),
         ("api/reject", {"faces": "12"}),
         ("api/reject", []),
         ("api/mark", {"picture": 1, "box": [1, 2, 3], "to": "Ada"}),

@@ -1,5 +1,6 @@
 // The corrections that several views offer. Each gives false if the user backs out.
 
+import { get } from "./api.js";
 import { ask, askWho } from "./dialogs.js";
 import { h } from "./dom.js";
 import { act } from "./state.js";
@@ -44,6 +45,14 @@ export function mergePeople(people) {
     toast(`To merge ${names[0]} and ${names[1]}, give them the same name.`);
   else return act("merge", { people: idsOf(people) }, `Merged ${people.length} people`);
   return false;
+}
+
+export async function ignorePeople(people) {
+  const faces = [];
+  for (const { id, faces: limit } of people) {
+    faces.push((await get(`people/${id}/clearest`, { limit })).items);
+  }
+  return ignoreFaces(faces.flat());
 }
 
 export async function splitPerson(person) {

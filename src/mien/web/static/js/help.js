@@ -21,6 +21,7 @@ const KEYS = {
     N: "Name, then Enter for the next",
     M: "Merge",
     F: "Find their photos",
+    I: "Ignore all their faces",
     "J S": "Merge or split an open person",
   },
   Faces: {

@@ -43,7 +43,7 @@ function take(fresh) {
   changedHere = false;
 }
 
-const pollIfSeen = () => document.hidden || poll();
+const pollIfSeen = async () => document.hidden || poll();
 document.addEventListener("visibilitychange", pollIfSeen);
 
 const change = (route, body) =>

@@ -5,6 +5,8 @@ import { fill, h } from "../dom.js";
 import { notice } from "../widgets.js";
 import { ownerOf } from "../words.js";
 
+const EDGE = 0.1; // of the picture's side
+
 /** An element of the picture's shape, as large as fits. */
 export function frameFor({ width, height }, ...children) {
   const frame = h("div.frame", {}, children);
@@ -15,7 +17,10 @@ export function frameFor({ width, height }, ...children) {
 export function placeBox(element, [x, y, w, h], { width, height }) {
   const shares = { left: x / width, top: y / height, width: w / width, height: h / height };
   for (const [side, share] of Object.entries(shares)) element.style[side] = `${100 * share}%`;
-  element.classList.toggle("low", (y + h) / height > 0.92); // its label goes above
+  // Near an edge, the label turns inward.
+  const centre = (x + w / 2) / width;
+  element.style.setProperty("--along", centre < EDGE ? 0 : centre > 1 - EDGE ? 1 : 0.5);
+  element.classList.toggle("low", (y + h) / height > 1 - EDGE);
   return element;
 }
 

@@ -6,6 +6,8 @@ import { outcomeOf } from "../jobs.js";
 import { command, on, stage, status } from "../state.js";
 import { button, heading, notice, textBox } from "../widgets.js";
 
+let lastTried = null; // so that a slip of the finger can be mended
+
 function folderForm(value, label) {
   const input = textBox({
     value,
@@ -13,10 +15,10 @@ function folderForm(value, label) {
     "aria-label": "Folder",
     required: true,
   });
-  async function submit(event) {
+  function submit(event) {
     event.preventDefault();
-    await command("scan", { folder: input.value });
-    input.value = value;
+    lastTried = input.value;
+    command("scan", { folder: input.value });
   }
   return h(
     "form.row",
@@ -70,7 +72,7 @@ export function welcomeView(root, _, signal) {
       "people",
       "Find the people in your photos",
       "Type the folder that holds your photos and videos. mien groups the faces, and you name each person once.",
-      folderForm(status.usual_folder, "Scan this folder"),
+      folderForm(lastTried ?? status.folders[0] ?? status.usual_folder, "Scan this folder"),
       h("p.small", {}, "Nothing leaves this computer, and your photos are never changed."),
     );
   const wait = () =>

@@ -1,7 +1,7 @@
 // Everyone at a glance, with a box for each name; and the faces that belong to no one.
 
 import { get } from "../api.js";
-import { FACE_COMMANDS, mergePeople, namePerson } from "../corrections.js";
+import { FACE_COMMANDS, ignorePeople, mergePeople, namePerson } from "../corrections.js";
 import { fill, h } from "../dom.js";
 import { faceGrid } from "../faces.js";
 import { Grid } from "../grid.js";
@@ -78,6 +78,7 @@ function everyone(part, signal) {
     commands: [
       { label: "Merge", icon: "merge", key: "M", run: mergePeople },
       { label: "Find together", icon: "search", key: "F", run: findTogether },
+      { ...FACE_COMMANDS.ignore, run: ignorePeople },
     ],
   });
 
