@@ -93,7 +93,8 @@ def _show_as_before(store: Store, rows: list[Any], stale: bool) -> None:
     )
     if stale:  # faces that came since may have been drawn in by what is now taken back
         store.run_many(
-            "UPDATE faces SET settled = 0 WHERE id = (SELECT id FROM faces WHERE person = ? LIMIT 1)",
+            """UPDATE faces SET settled = 0
+            WHERE id = (SELECT id FROM faces WHERE person = ? LIMIT 1)""",
             {row[2:] for row in rows},
         )
 

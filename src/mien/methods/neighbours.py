@@ -1,14 +1,16 @@
 """Nearest neighbours by inner product: exact while that is quick, then through faiss."""
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-EXACT_PRODUCTS = 2e11  # multiplications; a few seconds on two cores
+EXACT_PRODUCTS = 5e10  # multiplications; about a second
 _FEW_QUERIES = 2000  # building an index costs as much as this many exact searches
 _BLOCK = 2**22  # similarities held at once
-_PROBES = 24
+_SPARE = 6  # shortlisted beyond those asked for
+_CODES_SCANNED = 200_000  # for each query; of a larger base, only the nearest cells are
 
 
 def nearest(queries: NDArray[Any], base: NDArray[Any], k: int) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -43,17 +45,39 @@ def _in_blocks(queries: NDArray[Any], base: NDArray[Any], k: int) -> tuple[NDArr
 
 
 def _through_index(queries: NDArray[Any], base: NDArray[Any], k: int) -> tuple[NDArray[Any], ...]:
+    """Shortlist by 4-bit codes, then rank the shortlist exactly."""
+    index = _index_of(base)
+    similarities = np.empty((len(queries), k), np.float32)
+    indices = np.empty((len(queries), k), np.int64)
+    rows = max(1, 4 * _BLOCK // ((k + _SPARE) * base.shape[1]))
+    for start in range(0, len(queries), rows):
+        part = slice(start, start + rows)
+        _, found = index.search(_even(queries[part]), k + _SPARE)
+        products = np.einsum("qd,qkd->qk", queries[part], base[found])
+        products[found < 0] = -np.inf
+        order = np.argsort(-products, axis=1, kind="stable")[:, :k]
+        similarities[part] = np.take_along_axis(products, order, 1)
+        indices[part] = np.take_along_axis(found, order, 1)
+    return similarities, indices
+
+
+def _index_of(base: NDArray[Any]) -> Any:
     import faiss
 
-    cells = int(np.sqrt(len(base)))
-    index = faiss.index_factory(base.shape[1], f"IVF{cells},Flat", faiss.METRIC_INNER_PRODUCT)
-    index.cp.niter, index.cp.max_points_per_centroid, index.cp.min_points_per_centroid = 6, 64, 1
+    base = _even(base)
+    recipe = f"PQ{base.shape[1] // 2}x4fs"
+    cells = math.isqrt(len(base)) if len(base) > _CODES_SCANNED else 0
+    index = faiss.index_factory(
+        base.shape[1], f"IVF{cells},{recipe}" if cells else recipe, faiss.METRIC_INNER_PRODUCT
+    )
+    if cells:
+        index.cp.niter, index.cp.max_points_per_centroid = 6, 64
+        index.nprobe = math.ceil(cells * _CODES_SCANNED / len(base))
     index.train(base)
     index.add(base)
-    index.nprobe = _PROBES
-    similarities, indices = index.search(queries, k)
-    # A query whose cells hold fewer than k rows gets -1 for the rest: repeat its nearest.
-    found = indices >= 0
-    return np.where(found, similarities, similarities[:, :1]), np.where(
-        found, indices, indices[:, :1]
-    )
+    return index
+
+
+def _even(rows: NDArray[Any]) -> NDArray[Any]:
+    """The codes take columns in pairs."""
+    return np.pad(rows, ((0, 0), (0, 1))) if rows.shape[1] % 2 else rows

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
+import numpy as np
+
 from mien.media.images import Box, Image, iou
 from mien.media.orientation import stored_box, upright_pixels
 from mien.media.photos import SHRINKS, Photo
@@ -70,7 +73,7 @@ def find_faces(model: FaceModel, source: Photo | View) -> list[Face]:
     found = [moved(face, similarity(1 / view.scale, 0)) for face in found]
     if lacks_pixels:
         crops = cut_faces(model, view.photo.pixels(), found)
-    return _faces(model, found, crops, view.photo.size)
+    return _faces(model, found, crops, view.photo.size, twice=image is not view.pixels)
 
 
 def cut_faces(
@@ -145,14 +148,24 @@ def _best_score(detections: Sequence[Detection]) -> float:
 
 
 def _faces(
-    model: FaceModel, found: Sequence[Detection], crops: Sequence[Image], size: Sequence[int]
+    model: FaceModel,
+    found: Sequence[Detection],
+    crops: Sequence[Image],
+    size: Sequence[int],
+    *,
+    twice: bool = False,
 ) -> list[Face]:
+    """`twice` adds each face's mirror image, which is worth its cost on damaged photos only."""
     if not found:
         return []
+    vectors = model.embedder.embed(crops)
+    if twice:
+        vectors += model.embedder.embed([cv2.flip(crop, 1) for crop in crops])
+        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
     return [
         Face(_inside(face.box, size), face.landmarks, face.score, vector,
              rate_quality(face, crop), model.identity)
-        for face, crop, vector in zip(found, crops, model.embedder.embed(crops), strict=True)
+        for face, crop, vector in zip(found, crops, vectors, strict=True)
     ]  # fmt: skip
 
 

@@ -13,7 +13,7 @@ _HARMLESS_NOISE = 8.0  # deviation of the brightness, in grey levels
 
 
 def repaired(image: Image, *, gently: bool = False) -> Image:
-    """The image itself if it is clean; otherwise a cleaned copy, `gently` one with all its detail."""
+    """The image itself if it is clean; else a cleaned copy, which `gently` keeps sharp."""
     if min(image.shape[:2]) < _BLOCK:
         return image
     sample = _sample(image)

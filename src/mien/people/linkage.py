@@ -20,7 +20,7 @@ Allowed = Callable[[int, int, float], bool]
 _NEIGHBOURS = 10
 _STEP = 0.025  # merges within this of each other may happen in either order
 _SLACK = 0.1  # merging can raise a pair's similarity, so slightly weaker pairs are kept in view
-_CHUNK = 2**22
+_ROWS_AT_ONCE = 2048
 _STRETCH = 0.75
 
 
@@ -31,7 +31,11 @@ class Clusters:
         self.labels = labels.copy()
         self.sizes = np.bincount(labels, minlength=len(labels))
         self._sums = np.zeros_like(vectors)
-        np.add.at(self._sums, labels, vectors)
+        is_head = labels == np.arange(len(labels))
+        np.copyto(self._sums, vectors, where=is_head[:, None])
+        for start in range(0, len(labels), _ROWS_AT_ONCE):
+            rows = start + np.flatnonzero(~is_head[start : start + _ROWS_AT_ONCE])
+            np.add.at(self._sums, labels[rows], vectors[rows])
         self._scales = _scales(np.einsum("ij,ij->i", self._sums, self._sums), self.sizes)
 
     def means(self, clusters: Rows) -> Vectors:
@@ -39,13 +43,17 @@ class Clusters:
 
     def directions(self, clusters: Rows) -> Vectors:
         """Vectors whose products are the similarities between clusters."""
-        return self._sums[clusters] * self._scales[clusters, None]
+        directions = self._sums[clusters]
+        directions *= self._scales[clusters, None]
+        return directions
 
     def neighbours(
         self, of: Rows, among: Rows, floor: float, k: int = _NEIGHBOURS
     ) -> tuple[Rows, Rows, Rows]:
         """The pairs of near clusters above `floor`, with their similarities."""
-        similarities, found = nearest(self.directions(of), self.directions(among), k)
+        base = self.directions(among)
+        queries = base if np.array_equal(of, among) else self.directions(of)
+        similarities, found = nearest(queries, base, k)
         rows, columns = np.nonzero(similarities >= floor)
         first, second = of[rows], among[found[rows, columns]]
         distinct = first != second
@@ -112,9 +120,8 @@ class Clusters:
 
     def _similarities(self, first: Rows, second: Rows) -> Rows:
         products = np.empty(len(first), np.float32)
-        step = max(1, _CHUNK // 16 // self._sums.shape[1])
-        for start in range(0, len(first), step):
-            part = slice(start, start + step)
+        for start in range(0, len(first), _ROWS_AT_ONCE):
+            part = slice(start, start + _ROWS_AT_ONCE)
             products[part] = np.einsum(
                 "ij,ij->i", self._sums[first[part]], self._sums[second[part]]
             )

@@ -1,0 +1,43 @@
+"""12-megapixel JPEGs, made from the research sets."""
+
+import math
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+_SIZE = (4000, 3000)
+_QUALITY = [cv2.IMWRITE_JPEG_QUALITY, 90]
+
+
+def enlarged_wider(data: Path, folder: Path, rounds: int) -> Path:
+    """Crowds: each WIDER photo enlarged `rounds` times, in a different tone so that none is a copy."""
+    folder.mkdir(parents=True)
+    for source in sorted((data / "wider").glob("*.jpg")):
+        image = cv2.imread(str(source))
+        scale = math.sqrt(math.prod(_SIZE) / math.prod(image.shape[:2]))
+        large = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
+        for round_ in range(rounds):
+            toned = cv2.convertScaleAbs(large, alpha=1 - 0.02 * round_)
+            cv2.imwrite(str(folder / f"{round_}-{source.name}"), toned, _QUALITY)
+    return folder
+
+
+def pasted_lfw(data: Path, folder: Path, count: int, seed: int = 0) -> Path:
+    """Snapshots: 0 to 3 LFW photos, 250 to 1,200 pixels wide, on a mottled and grainy canvas."""
+    folder.mkdir(parents=True)
+    random = np.random.default_rng(seed)
+    sources = sorted((data / "lfw").glob("*/*.jpg"))
+    grain = random.integers(0, 9, (_SIZE[1], _SIZE[0], 1), np.uint8).repeat(3, axis=2)
+    for number in range(count):
+        canvas = cv2.resize(random.integers(40, 220, (9, 12, 3), np.uint8), _SIZE)
+        for column in range(number % 4):
+            side = int(random.integers(250, 1200))
+            x = column * _SIZE[0] // 3 + random.integers(_SIZE[0] // 3 - side)
+            y = random.integers(_SIZE[1] - side)
+            photo = cv2.imread(str(sources[random.integers(len(sources))]))
+            canvas[y : y + side, x : x + side] = cv2.resize(
+                photo, (side, side), interpolation=cv2.INTER_CUBIC
+            )
+        cv2.imwrite(str(folder / f"{number:04}.jpg"), cv2.add(canvas, grain), _QUALITY)
+    return folder
