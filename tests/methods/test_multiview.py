@@ -94,6 +94,12 @@ def test_sparse_and_dense_views_agree(n, words):
     assert adjusted_rand_score(topics, labels) > 0.95
 
 
+def test_a_large_sparse_view_is_never_made_dense():
+    counts, topics = documents(10_200, 60, seed=0)
+    counts.resize((10_200, 10**6))
+    assert adjusted_rand_score(topics, MultiViewClustering(3, 0).fit_predict([counts])) > 0.95
+
+
 @forms
 def test_duplicates_and_constant_views_give_finite_results(form):
     rows = np.repeat(np.eye(12)[:2], 15, axis=0)

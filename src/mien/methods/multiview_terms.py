@@ -37,6 +37,8 @@ class Directions:
         if width <= _NARROW:
             return cls.of(_lifted(dense(view)))
         rows = normalize(view)
+        if sparse.issparse(rows) and rows.nnz:
+            rows = rows[:, np.unique(rows.indices)]  # hashed features leave most columns empty
         mean = np.asarray(rows.mean(axis=0, dtype=np.float64)).ravel()
         if not sparse.issparse(rows):
             rows -= mean
