@@ -47,7 +47,7 @@ class Pairs:
 
 
 def recalibrated(thresholds: Thresholds, sets: Sequence[tuple[Pairs, Pairs]]) -> Thresholds:
-    """Move the thresholds so that strangers match no more often, in any (before, after) set.
+    """Move the thresholds with the strangers of whichever (before, after) set rose most.
 
     The second set is that of ordinary faces. Without it nothing is lowered, since they would then
     be at risk unseen.

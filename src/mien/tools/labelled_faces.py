@@ -12,9 +12,8 @@ from mien.media.images import Image
 from mien.media.photos import open_photo
 from mien.models.base import Detection, Face
 from mien.models.catalogue import ModelChoice
-from mien.models.finder import View, find_faces
+from mien.models.finder import View, cut_faces, find_faces
 from mien.models.loading import load
-from mien.models.noise import repaired
 from mien.models.portrait import portrait
 from mien.progress import Progress, silent
 from mien.tools.workers import Crashed, Workers
@@ -66,7 +65,7 @@ def read_labelled(
 def aligned_crop(choice: ModelChoice, place: Place) -> Image:
     """Cut a face out of its file as a scan does for embedding it."""
     pixels, detection = _pixels_around(place)
-    return load(choice).embedder.align(repaired(pixels), detection)
+    return cut_faces(load(choice), pixels, [detection])[0]
 
 
 def portrait_at(place: Place) -> bytes:
