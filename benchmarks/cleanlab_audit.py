@@ -1,22 +1,39 @@
-"""Run cleanlab's Datalab on saved embeddings. This runs in cleanlab's own environment."""
+"""Run cleanlab on saved embeddings, in two ways. This runs in cleanlab's own environment."""
 
 import sys
 
 import numpy as np
 
 
-def main(source: str, target: str) -> None:
+def by_datalab(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
     from cleanlab import Datalab
 
-    found = {}
+    lab = Datalab({"label": labels}, label_name="label", verbosity=0)
+    lab.find_issues(features=vectors, issue_types={"label": {}, "outlier": {}})
+    issues = lab.get_issues()
+    return (issues["is_label_issue"] | issues["is_outlier_issue"]).to_numpy()
+
+
+def by_classifier(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    from cleanlab.filter import find_label_issues
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import cross_val_predict
+
+    classes = np.unique(labels, return_inverse=True)[1]
+    chances = cross_val_predict(LogisticRegression(C=10), vectors, classes, method="predict_proba")
+    return find_label_issues(classes, chances, filter_by="predicted_neq_given", n_jobs=1)
+
+
+WAYS = {"Datalab": by_datalab, "tuned": by_classifier}
+
+
+def main(source: str, target: str) -> None:
     with np.load(source) as arrays:
-        for number in range(len(arrays) // 2):
-            lab = Datalab({"label": arrays[f"labels{number}"]}, label_name="label", verbosity=0)
-            lab.find_issues(
-                features=arrays[f"vectors{number}"], issue_types={"label": {}, "outlier": {}}
-            )
-            issues = lab.get_issues()
-            found[str(number)] = (issues["is_label_issue"] | issues["is_outlier_issue"]).to_numpy()
+        found = {
+            f"{name}{number}": way(arrays[f"vectors{number}"], arrays[f"labels{number}"])
+            for name, way in WAYS.items()
+            for number in range(len(arrays) // 2)
+        }
     np.savez(target, **found)
 
 

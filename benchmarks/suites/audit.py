@@ -50,7 +50,7 @@ def _far_from_medoid(vectors: Any) -> Any:
     return cosines[cosines.sum(axis=1).argmax()] < 0.3
 
 
-def _cleanlab(draws: list[Planted]) -> list[Any]:
+def _cleanlab(draws: list[Planted]) -> dict[str, list[Any]]:
     python = peer_python("cleanlab", [f"cleanlab[datalab]=={CLEANLAB}"])
     arrays = {
         f"{name}{number}": getattr(draw, name)
@@ -63,7 +63,12 @@ def _cleanlab(draws: list[Planted]) -> list[Any]:
         command = [python, "-P", cleanlab_audit.__file__, source, target]
         subprocess.run(command, check=True, stdout=sys.stderr)
         with np.load(target) as found:
-            return [found[str(number)] for number in range(len(draws))]
+            return {
+                f"cleanlab {CLEANLAB}, {way}": [
+                    found[f"{way}{number}"] for number in range(len(draws))
+                ]
+                for way in cleanlab_audit.WAYS
+            }
 
 
 METHODS = {
@@ -88,5 +93,5 @@ def run(data: Path) -> Iterator[Table]:
         for seed in SEEDS
     ]
     flags = {name: list(map(method, draws)) for name, method in METHODS.items()}
-    flags[f"cleanlab {CLEANLAB}"] = _cleanlab(draws)
+    flags |= _cleanlab(draws)
     yield Table("audit", ["", *CASES], [[name, *_cells(f, draws)] for name, f in flags.items()])
