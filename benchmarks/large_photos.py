@@ -11,7 +11,7 @@ _QUALITY = [cv2.IMWRITE_JPEG_QUALITY, 90]
 
 
 def enlarged_wider(data: Path, folder: Path, rounds: int) -> Path:
-    """Crowds: each WIDER photo enlarged `rounds` times, in a different tone so that none is a copy."""
+    """Crowds: each WIDER photo enlarged, in `rounds` tones so that none is a copy."""
     folder.mkdir(parents=True)
     for source in sorted((data / "wider").glob("*.jpg")):
         image = cv2.imread(str(source))

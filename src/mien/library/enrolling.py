@@ -97,8 +97,8 @@ def _choose_faces(
         listed(example.picture for example in examples),
     )
     rows: dict[int, list[int]] = defaultdict(list)
-    for row, picture in enumerate(table.pictures.tolist()):
-        rows[picture].append(row)
+    for index, picture in enumerate(table.pictures.tolist()):
+        rows[picture].append(index)
     skipped += [Skipped(e.path, "no face found") for e in examples if e.picture not in rows]
     examples = [example for example in examples if example.picture in rows]
     by_name: dict[str, dict[int, Example]] = defaultdict(dict)

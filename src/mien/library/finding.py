@@ -13,14 +13,13 @@ from mien.errors import MienError, NotFoundError
 from mien.library.naming import find_person, person_named
 from mien.library.records import Found
 from mien.library.session import Session
-from mien.library.store import LIST, listed
+from mien.library.store import LIST, TIME, listed
 from mien.media.kinds import kind_of
 
 Span = tuple[float, float]
 Date = str | int | datetime.date
 
 _CLOSE = 1.0  # seconds between spans that read better as one
-_DAY = "ifnull(taken, date(mtime_ns / 1000000000, 'unixepoch', 'localtime'))"
 
 
 def find(
@@ -34,7 +33,7 @@ def find(
         spans: dict[bytes, list[Span]] = defaultdict(list)
         for path, start, end in session.store.rows(
             f"""SELECT path, start, end FROM faces JOIN files USING (picture)
-            WHERE person IN {LIST} AND NOT missing AND {_DAY} >= ? AND {_DAY} < ?""",
+            WHERE person IN {LIST} AND NOT missing AND {TIME} >= ? AND {TIME} < ?""",
             listed(_people_meant(session, who)), first, last + "~",
         ):  # fmt: skip
             spans[path] += [] if start is None else [(start, end)]

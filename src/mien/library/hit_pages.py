@@ -6,10 +6,9 @@ from pathlib import Path
 
 from mien.library.cards import Hit, Page
 from mien.library.face_pages import face_cards
-from mien.library.store import LIST, Store, listed
+from mien.library.store import LIST, TIME, Store, listed
 
 _SHOWING = f"SELECT picture FROM faces WHERE person IN {LIST}"
-_TIME = "ifnull(taken, strftime('%Y-%m-%dT%H:%M:%S', mtime_ns / 1e9, 'unixepoch', 'localtime'))"
 
 
 def hits_page(store: Store, groups: Sequence[Sequence[int]], offset: int, limit: int) -> Page[Hit]:
@@ -17,7 +16,7 @@ def hits_page(store: Store, groups: Sequence[Sequence[int]], offset: int, limit:
     if not groups:
         return Page(0, [])
     rows = store.rows(
-        f"""SELECT picture, path, min({_TIME}) AS time, count(*) OVER () FROM files
+        f"""SELECT picture, path, min({TIME}) AS time, count(*) OVER () FROM files
         WHERE NOT missing AND picture IN ({" INTERSECT ".join([_SHOWING] * len(groups))})
         GROUP BY picture ORDER BY time DESC, picture LIMIT ? OFFSET ?""",
         *map(listed, groups), limit, offset,

@@ -39,13 +39,17 @@ def identify(
     videos = [source for source in sources if _is_video(source)]
     rows = []
     for photo, faces in _photo_faces(choice, [s for s in sources if not _is_video(s)], progress):
-        if _is_readable(photo, faces, sources):
+        if isinstance(faces, str):
+            _pass_over(photo, faces, sources)
+        else:
             rows += _identify_photo(known, photo, faces, out, force)
     if videos:
         from mien.library.identifying_videos import identify_videos
 
         for video, found in identify_videos(choice, known, videos, out, force, progress):
-            if _is_readable(video, found, sources):
+            if isinstance(found, str):
+                _pass_over(video, found, sources)
+            else:
                 rows += found
     return rows
 
@@ -66,14 +70,11 @@ def _expanded(given: Sequence[Any]) -> Iterator[Any]:
             raise NotFoundError(f"{path} does not exist.")
 
 
-def _is_readable(source: Any, outcome: object, among: Sequence[Any]) -> bool:
+def _pass_over(source: Any, reason: str, among: Sequence[Any]) -> None:
     """One bad file among several is passed over; a sole one is an error."""
-    if not isinstance(outcome, str):
-        return True
     if len(among) == 1:
-        raise UnreadableFileError(f"Cannot read {describe(source)}: {outcome}")
-    logger.warning("Skipped %s: %s", describe(source), outcome)
-    return False
+        raise UnreadableFileError(f"Cannot read {describe(source)}: {reason}")
+    logger.warning("Skipped %s: %s", describe(source), reason)
 
 
 def _photo_faces(choice: ModelChoice, photos: Sequence[Any], progress: Progress) -> Iterator[Any]:

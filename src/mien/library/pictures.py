@@ -90,4 +90,4 @@ def remeasure_arrays(store: Store, choice: ModelChoice) -> None:
 def _face_in(session: Session, path: Path, box: Box) -> StoredFace | None:
     view = View.of(open_photo(path))
     face = find_face_in(load(session.choice()), view, box)
-    return face and StoredFace.of(face, portrait(view.pixels, view.within(face)))
+    return StoredFace.of(face, portrait(view.pixels, view.within(face))) if face else None

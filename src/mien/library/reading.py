@@ -113,7 +113,7 @@ def analyse_photo(choice: ModelChoice, photo: Photo, kind: str = "photo") -> Pic
 
 def _read(choice: ModelChoice | None, entry: Entry) -> Reading:
     with open(entry.path, "rb") as stream:  # noqa: PTH123
-        digest = hashlib.file_digest(stream, xxhash.xxh3_128).digest()  # type: ignore[arg-type]
+        digest = hashlib.file_digest(stream, xxhash.xxh3_128).digest()
     if entry.kind == "video":
         return _read_video(entry, digest, plan=choice is not None)
     photo = open_photo(Path(entry.path))

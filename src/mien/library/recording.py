@@ -41,9 +41,9 @@ def record_file(store: Store, entry: Entry, reading: Reading, identity: str) -> 
         return
     if not before:
         _mark_left_behind(store, picture, path)
-    was_replaced = old not in (None, picture) and old_stamp == stamp_of(entry) != ""
+    was_replaced = old != picture and old_stamp == stamp_of(entry) != ""
     # A sidecar that outlives its photo still describes the old one.
-    if not (was_replaced and importing.came_with(store, old, picture, reading.tags)):
+    if not (old and was_replaced and importing.came_with(store, old, picture, reading.tags)):
         importing.import_tags(store, picture, reading.tags)
 
 

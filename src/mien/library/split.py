@@ -38,7 +38,7 @@ def split(session: Session, who: int | str, into: int | None = None) -> list[Per
         if not labels.any():
             raise MienError(
                 f"The faces of {label} look like one person, so nothing was changed. "
-                "To split them all the same, say how many people they are with --into."
+                "To split them all the same, say how many people they are (--into)."
             )
         parts = [table.ids[measured][labels == part] for part in np.unique(labels)]
         _, *leaving = _strongest_claim_first(store, person, parts)

@@ -26,6 +26,8 @@ SPOKEN_OF = """(id IN (SELECT face FROM vouches) OR id IN (SELECT face FROM reje
 CONFIRMED = """(
     EXISTS (SELECT 1 FROM vouches WHERE face = faces.id AND how NOT IN ('merge', 'hold'))
     OR EXISTS (SELECT 1 FROM imports WHERE face = faces.id))"""
+# When a row of `files` was taken, or else last changed.
+TIME = "ifnull(taken, strftime('%Y-%m-%dT%H:%M:%S', mtime_ns / 1e9, 'unixepoch', 'localtime'))"
 
 _PRAGMAS = (
     "foreign_keys = ON",

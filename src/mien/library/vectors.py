@@ -71,7 +71,8 @@ def load_faces(store: Store, condition: str, *parameters: Any) -> FaceTable:
 
 def load_looks(store: Store) -> tuple[Rows, Vectors]:
     """The best face of each look, and the look's direction."""
-    faces, directions = [], []
+    faces: list[int] = []
+    directions = []
     for batch in store.batches("SELECT face, direction FROM looks"):
         ids, blobs = zip(*batch, strict=True)
         faces += ids

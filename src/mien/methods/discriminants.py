@@ -57,7 +57,8 @@ def principal_axes(rows: Array, n_axes: int) -> Projection:
     mean = rows.mean(axis=0, dtype=np.float64)
     centred = rows - mean
     wide = len(rows) < rows.shape[1]
-    axes = _leading(*linalg.eigh(centred @ centred.T if wide else centred.T @ centred), n_axes)
+    values, vectors = linalg.eigh(centred @ centred.T if wide else centred.T @ centred)
+    axes = _leading(values, vectors, n_axes)
     return Projection(mean, unit_rows(axes.T @ centred).T if wide else axes)
 
 
@@ -101,7 +102,8 @@ def shrunk_lda(
         mixes /= np.sqrt(np.maximum(gains, 1e-30) * floor)
         axes = solved.T @ _leading(gains, mixes, len(counts) - 1).astype(rows.dtype)
     else:
-        axes = _leading(*linalg.eigh(between.T @ between, scatter), len(counts) - 1)
+        gains, mixes = linalg.eigh(between.T @ between, scatter)
+        axes = _leading(gains, mixes, len(counts) - 1)
     return Projection(means.mean(axis=0), axes.astype(rows.dtype, copy=False))
 
 

@@ -7,8 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import validate_data
 
-from mien.methods.choices import check_choice as check_choice
-
 Array: TypeAlias = NDArray[Any]
 Form: TypeAlias = Literal["enhanced", "published"]
 FORMS = ("enhanced", "published")

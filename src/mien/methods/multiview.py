@@ -12,8 +12,9 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_array, check_random_state
 
 from mien.methods import multiview_terms as terms
+from mien.methods.choices import check_choice
 from mien.methods.eigen import leading_eigenvectors
-from mien.methods.face_arrays import FORMS, Array, Form, check_choice
+from mien.methods.face_arrays import FORMS, Array, Form
 
 _WEIGHT_TOLERANCE = 0.01
 _SPARE_VECTORS = 6

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+Neighbours = tuple[NDArray[Any], NDArray[Any]]
+
 EXACT_PRODUCTS = 5e10  # multiplications; about a second
 _FEW_QUERIES = 2000  # building an index costs as much as this many exact searches
 _BLOCK = 2**22  # similarities held at once
@@ -13,7 +15,7 @@ _SPARE = 6  # shortlisted beyond those asked for
 _CODES_SCANNED = 200_000  # for each query; of a larger base, only the nearest cells are
 
 
-def nearest(queries: NDArray[Any], base: NDArray[Any], k: int) -> tuple[NDArray[Any], NDArray[Any]]:
+def nearest(queries: NDArray[Any], base: NDArray[Any], k: int) -> Neighbours:
     """Find the `min(k, len(base))` rows of `base` nearest to each query, the nearest first.
 
     Returns their similarities and their indices, each of shape (n_queries, k).
@@ -31,7 +33,7 @@ def nearest(queries: NDArray[Any], base: NDArray[Any], k: int) -> tuple[NDArray[
     return _through_index(queries, base, k)
 
 
-def _in_blocks(queries: NDArray[Any], base: NDArray[Any], k: int) -> tuple[NDArray[Any], ...]:
+def _in_blocks(queries: NDArray[Any], base: NDArray[Any], k: int) -> Neighbours:
     similarities, indices = [], []
     rows = max(1, _BLOCK // len(base))
     for start in range(0, len(queries), rows):
@@ -44,7 +46,7 @@ def _in_blocks(queries: NDArray[Any], base: NDArray[Any], k: int) -> tuple[NDArr
     return np.concatenate(similarities), np.concatenate(indices)
 
 
-def _through_index(queries: NDArray[Any], base: NDArray[Any], k: int) -> tuple[NDArray[Any], ...]:
+def _through_index(queries: NDArray[Any], base: NDArray[Any], k: int) -> Neighbours:
     """Shortlist by 4-bit codes, then rank the shortlist exactly."""
     index = _index_of(base)
     similarities = np.empty((len(queries), k), np.float32)
@@ -67,7 +69,7 @@ def _index_of(base: NDArray[Any]) -> Any:
     base = _even(base)
     recipe = f"PQ{base.shape[1] // 2}x4fs"
     cells = math.isqrt(len(base)) if len(base) > _CODES_SCANNED else 0
-    index = faiss.index_factory(
+    index: Any = faiss.index_factory(
         base.shape[1], f"IVF{cells},{recipe}" if cells else recipe, faiss.METRIC_INNER_PRODUCT
     )
     if cells:

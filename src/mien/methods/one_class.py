@@ -11,7 +11,8 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import validate_data
 
-from mien.methods.face_arrays import FORMS, Array, Form, check_choice
+from mien.methods.choices import check_choice
+from mien.methods.face_arrays import FORMS, Array, Form
 
 MIN_ROWS = 3  # of two rows that disagree, nobody can say which is wrong
 _MAX_ROUNDS = 30

@@ -1,5 +1,6 @@
 """Carry a box across the frames between two detections (DASLKP)."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -190,7 +191,7 @@ def _peak(scores: NDArray[Any], index: int) -> float:
 def _is_small_step(before: Box, after: Box) -> bool:
     moved = [after[i] + after[i + 2] / 2 - before[i] - before[i + 2] / 2 for i in (0, 1)]
     scale = after[2] / before[2]
-    return np.hypot(*moved) < _ALIGN_REACH * before[2] and _SCALE_STEP[0] < scale < _SCALE_STEP[1]
+    return math.hypot(*moved) < _ALIGN_REACH * before[2] and _SCALE_STEP[0] < scale < _SCALE_STEP[1]
 
 
 def _blend(forward: Placement, backward: Placement, share: float) -> Placement:

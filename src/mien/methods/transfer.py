@@ -10,7 +10,8 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from mien.methods.face_arrays import FORMS, Array, Form, check_choice, unit_rows
+from mien.methods.choices import check_choice
+from mien.methods.face_arrays import FORMS, Array, Form, unit_rows
 from mien.methods.whitening import class_means, fit_whitening, with_matrix
 from mien.progress import Progress, silent
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from onnx import ModelProto
 
 Labelled = tuple[Array, Array]  # faces, and their people numbered from 0
+
+HOW_TO_TRAIN = 'In mien\'s folder, run: pip install ".[train]"'
 
 
 def can_train() -> bool:
@@ -76,6 +79,8 @@ class MultiTaskTransfer(ClassifierMixin, TransformerMixin, BaseEstimator):
     ['Ada']
     """
 
+    _trainer: Any
+
     def __init__(
         self,
         network: "ModelProto | None" = None,
@@ -118,7 +123,7 @@ class MultiTaskTransfer(ClassifierMixin, TransformerMixin, BaseEstimator):
                 others = self._faces(X_general)
                 general = others, _numbered(y_general, len(others))[1]
             network = self._train((faces, people), general, progress)
-            vectors = self._trainer.embed(faces)  # type: ignore[attr-defined]
+            vectors = self._trainer.embed(faces)
         else:
             vectors, y = validate_data(self, X, y)
             self.classes_, people = _numbered(y, len(vectors))
@@ -126,7 +131,7 @@ class MultiTaskTransfer(ClassifierMixin, TransformerMixin, BaseEstimator):
         if self.form == "enhanced":
             self.whitening_ = fit_whitening(vectors, people, self.shrinkage)
         self.centres_ = unit_rows(class_means(unit_rows(vectors @ self.whitening_), people))
-        self.network_ = None if network is None else with_matrix(network, self.whitening_)
+        self.network_: Any = None if network is None else with_matrix(network, self.whitening_)
         return self
 
     def transform(self, X: ArrayLike) -> Array:
@@ -153,7 +158,7 @@ class MultiTaskTransfer(ClassifierMixin, TransformerMixin, BaseEstimator):
     def _faces(self, X: ArrayLike) -> Array:
         """As `(n_faces, height, width, channels)`, in the form that the network takes."""
         if not can_train():
-            raise ImportError("Training on faces needs PyTorch: pip install 'mien[train]'.")
+            raise ImportError(f"Training on faces needs PyTorch. {HOW_TO_TRAIN}")
         from mien.methods.transfer_recipes import as_input
 
         return as_input(check_array(X, allow_nd=True), self.network)

@@ -20,11 +20,12 @@ _SMALLEST_SHARE = 0.023  # of the short side, with a margin under the promised 2
 _ALWAYS_FOUND = 75  # pixels, with a margin under the promised 100; matters in panoramas
 _TOO_FEW_PIXELS = 9
 _NATIVE_SMALLEST = 18
-_DECODED_SMALLEST = 32  # pixels that the smallest face keeps in a reduced decode
+_DECODED_SMALLEST = 25  # pixels that the smallest face keeps in a reduced decode
 _ENOUGH_TO_EMBED = 44
 _SHARP_AT = (0.17, 0.011)  # the sharpness of a crisp face rises with its width like this
 _SURELY_UPRIGHT = 0.905
 _GLANCE_SHARE = 0.145  # of the short side
+_HINT = 0.4
 _SURELY_A_FACE = 0.87
 _TURNS = {6: 1j, 8: -1j, 3: -1}  # orientation: the same turn as a complex factor
 
@@ -117,12 +118,15 @@ def detect_upright(detector: Detector, image: Image, smallest: float) -> list[De
 
 def detect_any_way_up(detector: Detector, image: Image, smallest: float) -> list[Detection]:
     """Scanned prints lie any way up, with no tag to say so."""
-    hints = detector.detect(image, smallest)
+    hints, short_side = detector.detect(image, smallest), min(image.shape[:2])
     upright = [face for face in hints if face.score >= LEAST_SCORE]
     if _best_score(upright) >= _SURELY_UPRIGHT:
         return upright
-    # A face on its side nearly always leaves a hint, so without one a coarse glance is enough.
-    sought = max(2 * smallest, _NATIVE_SMALLEST if hints else _GLANCE_SHARE * min(image.shape[:2]))
+    # A glance finds large faces on their side; small ones nearly always leave a hint.
+    has_hint = any(
+        face.score > _HINT and face.box[3] < _GLANCE_SHARE * short_side for face in hints
+    )
+    sought = max(2 * smallest, _NATIVE_SMALLEST if has_hint else _GLANCE_SHARE * short_side)
     glance = resized(image, min(1, _NATIVE_SMALLEST / sought))
     scores = {
         turn: _best_score(detector.detect(upright_pixels(glance, turn), _NATIVE_SMALLEST))

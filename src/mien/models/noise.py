@@ -50,7 +50,7 @@ def _has_dead_pixels(sample: Image) -> bool:
         return False
     # Noise disturbs every pixel a little; a dead one stands far out from a calm block.
     limits = np.maximum(6 * np.median(residue, axis=1, keepdims=True), _DEAD_CONTRAST)
-    for values, around in ((pixels, medians), (~pixels, ~medians)):
+    for values, around in ((pixels, medians), (255 - pixels, 255 - medians)):
         specks = (residue > limits) & (values < around // 2)
         shares = np.sort(specks.mean(1)[np.median(around, axis=1) > 1.5 * _DEAD_CONTRAST])
         if len(shares) >= 4 and shares[len(shares) // 5] > _DEAD_SHARE:

@@ -23,10 +23,8 @@ def quantised(model: onnx.ModelProto) -> onnx.ModelProto:
     """Quantise each convolution that follows Conv, BatchNormalization and PRelu."""
     spreads = _spreads(model)
     model = fold_batch_norms(model)
-    weights = read_weights(model) | {
-        "step": np.array(1 / _LEVELS, np.float32),
-        "zero": np.array(0, np.int8),
-    }
+    weights = read_weights(model)
+    weights["step"], weights["zero"] = np.array(1 / _LEVELS, np.float32), np.array(0, np.int8)
     makers = {node.output[0]: node for node in model.graph.node}
     chosen = [
         node

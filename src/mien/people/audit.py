@@ -157,7 +157,7 @@ class _Judge:
         distinct = np.ones(len(faces), bool)
         if len(faces) <= _MOST_COMPARED:
             cosines = faces @ faces.T
-            distinct = ~np.triu(cosines >= _COPY, 1).any(axis=0)
+            distinct[:] = ~np.triu(cosines >= _COPY, 1).any(axis=0)
             if cosines.min() >= self.thresholds.identify and distinct.all():
                 return distinct
         method = OneClassFilter(min_coherence=self.thresholds.identify)

@@ -32,7 +32,7 @@ def _agreed(hints: Hints, identities: Identities) -> list[tuple[int, int]]:
     votes: dict[int, Counter[int]] = defaultdict(Counter)
     rivals: dict[tuple[int, int], Counter[int]] = defaultdict(Counter)
     listings: Counter[int] = Counter()
-    alone = set()
+    alone: set[int] = set()
     for faces, listed in hints.photos:
         groups = {identities.root(face) for face in faces if not identities.known(face).named}
         unplaced = set(listed) - {identities.known(face).named or 0 for face in faces}

@@ -12,7 +12,7 @@ import onnx
 
 from mien.errors import MienError
 from mien.methods.face_arrays import Array, unit_rows
-from mien.methods.transfer import MultiTaskTransfer, can_train
+from mien.methods.transfer import HOW_TO_TRAIN, MultiTaskTransfer, can_train
 from mien.methods.whitening import class_means
 from mien.models.arcface import ArcFaceEmbedder
 from mien.models.catalogue import THRESHOLDS_KEY, ModelChoice, cache_folder
@@ -134,7 +134,7 @@ def _trained(
     if steps is not None:
         method.set_params(n_steps=steps)
     if not can_train():
-        logger.info("Learning the last step only. For a larger gain: pip install 'mien[train]'.")
+        logger.info("Learning the last step only; PyTorch would gain more. %s", HOW_TO_TRAIN)
     elif method.n_steps:
         from mien.methods.transfer_networks import UnsupportedNetworkError
 

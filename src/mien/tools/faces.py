@@ -108,11 +108,13 @@ _seen: dict[str, FaceModel] = {}  # so that `compare` knows the thresholds of an
 
 
 def _model(name: StrPath | None, folder: StrPath | None) -> FaceModel:
-    return _checked_once(requested_model(name), folder or os.environ.get("MIEN_MODELS"))
+    return _checked_once(
+        requested_model(name), os.fspath(folder or os.environ.get("MIEN_MODELS", ""))
+    )
 
 
 @lru_cache(maxsize=8)
-def _checked_once(name: str | None, folder: StrPath | None) -> FaceModel:
+def _checked_once(name: str | None, folder: str) -> FaceModel:
     model = load_model(name, folder)
     _seen[model.identity] = model
     return model

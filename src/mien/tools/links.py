@@ -15,7 +15,7 @@ _LONGEST = 200  # bytes; file systems allow 255, and a number may follow
 
 def plan_links(folder: Path, files: Mapping[str, Iterable[Path]]) -> dict[Path, Path]:
     """Each link with its target."""
-    links = {}
+    links: dict[Path, Path] = {}
     names = sorted(files)
     for name, subfolder in zip(names, _distinct(map(_safe, names)), strict=True):
         targets = sorted(set(files[name]))

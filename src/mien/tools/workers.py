@@ -68,7 +68,8 @@ class Workers:
         """The caller's executor, which stays theirs to shut down."""
 
         class Loan(Executor):
-            submit = staticmethod(executor.submit)
+            def submit(self, function: Any, /, *arguments: Any, **named: Any) -> Future[Any]:
+                return executor.submit(function, *arguments, **named)
 
         return cls(Loan, jobs or os.cpu_count() or 1, crashes=())
 
