@@ -14,6 +14,7 @@ import pytest
 import mien
 from mien.errors import MienError, ModelUnavailableError
 from mien.models import files
+from mien.models.arcface import ArcFaceEmbedder
 from mien.models.catalogue import cache_folder, choose_model, published_file
 from mien.models.openvino_network import OpenVinoNetwork
 from mien.models.preparing import sface_graph, with_scaling
@@ -157,3 +158,13 @@ def test_both_runtimes_give_the_same_vectors():
     crops = np.stack([photo(person)[24:136, 24:136] for person in range(3)])
     (a,), (b,) = OpenVinoNetwork(graph)(crops), OnnxRuntimeNetwork(graph, [])(crops)
     assert ((a * b).sum(1) / np.linalg.norm(a, axis=1) / np.linalg.norm(b, axis=1)).min() > 0.99
+
+
+def test_integers_give_nearly_the_vectors_of_floats():
+    choice = choose_model()
+    crops = [photo(person)[24:136, 24:136] for person in range(5)]
+    floats, integers = (
+        ArcFaceEmbedder(OpenVinoNetwork(cache_folder() / graph), 1).embed(crops)
+        for graph in (choice.embedder, choice.integer_embedder)
+    )
+    assert (floats * integers).sum(1).min() > 0.98

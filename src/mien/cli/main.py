@@ -67,6 +67,7 @@ class _Messages(logging.Handler):
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # idle threads would spin for 0.1 s
     logger = logging.getLogger("mien")
     logger.addHandler(_Messages())
     logger.setLevel(logging.INFO)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 SFACE, CLASSIC = "sface", "classic"
 THRESHOLDS_KEY = "mien_thresholds"
 
-_RECIPE = 2  # raise it when `preparing` changes, so that cached graphs are made again
+_RECIPE = 3  # raise it when `preparing` changes, so that cached graphs are made again
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,9 @@ def resized(image: Image, scale: float) -> Image:
     size = max(1, round(width * scale)), max(1, round(height * scale))
     while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
         image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return image if image.shape[1::-1] == size else cv2.resize(image, size)
+    if image.shape[1::-1] == size:
+        return image
+    return cv2.resize(image, size, interpolation=cv2.INTER_CUBIC if scale > 1 else cv2.INTER_LINEAR)
 
 
 def moved_points(points: NDArray[Any], transform: Affine) -> NDArray[Any]:

@@ -44,7 +44,8 @@ def _noise(sample: Image) -> float:
 def _has_dead_pixels(sample: Image) -> bool:
     """Are there black specks in nearly every bright block, or white ones in every dark one?"""
     green = cv2.extractChannel(sample, 1)
-    pixels, medians = (a.reshape(_BLOCKS_A_SIDE**2, -1) for a in (green, cv2.medianBlur(green, 3)))
+    median = cv2.transpose(cv2.medianBlur(cv2.transpose(green), 3))  # long rows are far faster
+    pixels, medians = (a.reshape(_BLOCKS_A_SIDE**2, -1) for a in (green, median))
     residue = cv2.absdiff(pixels, medians)
     if np.count_nonzero(residue > _DEAD_CONTRAST) < _DEAD_SHARE / 4 * residue.size:
         return False

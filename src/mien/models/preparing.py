@@ -9,8 +9,17 @@ from onnx import helper, numpy_helper
 
 from mien.errors import MienError
 from mien.models.arcface import SIDE
-from mien.models.graphs import fold_batch_norms, free_axes, load_float_graph, read_weights, rebuilt
+from mien.models.graphs import (
+    Weights,
+    fold_batch_norms,
+    free_axes,
+    load_float_graph,
+    read_weights,
+    rebuilt,
+)
 from mien.models.quantising import quantised
+
+_CELL = 16  # numbers: two logits, a box and five points
 
 
 def yunet_graph(published: Path) -> onnx.ModelProto:
@@ -18,20 +27,42 @@ def yunet_graph(published: Path) -> onnx.ModelProto:
     weights, nodes = read_weights(model), list(model.graph.node)
     # YuNet takes BGR; reordering its first filters spares converting every photo.
     weights[nodes[0].input[1]] = weights[nodes[0].input[1]][:, ::-1]
-    # One output, and no sigmoids: few cells need them, and their rounding varies with the size.
-    logits = {node.output[0]: node.input[0] for node in nodes if node.op_type == "Sigmoid"}
-    nodes = [node for node in nodes if node.op_type != "Sigmoid"]
-    heads = [logits.get(output.name, output.name) for output in model.graph.output]
-    levels = [f"level_{level}" for level in range(3)]
-    nodes += [
-        helper.make_node("Concat", heads[i::3], [name], axis=2) for i, name in enumerate(levels)
-    ]
-    nodes.append(helper.make_node("Concat", levels, ["cells"], axis=1))
     del model.graph.output[:]
     model.graph.output.append(
-        helper.make_tensor_value_info("cells", onnx.TensorProto.FLOAT, [1, 1, 16])
+        helper.make_tensor_value_info("cells", onnx.TensorProto.FLOAT, [1, 1, _CELL])
     )
-    return free_axes(rebuilt(model, nodes, weights), height=2, width=3)
+    return free_axes(rebuilt(model, _with_one_head(nodes, weights), weights), height=2, width=3)
+
+
+def _with_one_head(nodes: list[onnx.NodeProto], weights: Weights) -> list[onnx.NodeProto]:
+    """Stack each level's four heads, whose few channels would leave the CPU's vectors half empty.
+
+    The sigmoids go too: few cells need them, and their rounding varies with the image's size.
+    """
+    makers = {node.output[0]: node for node in nodes}
+    filters = [makers[node.input[0]] for node in nodes if node.op_type == "Transpose"]
+    mixers = [makers[node.input[0]] for node in filters]
+    kept = nodes[: nodes.index(mixers[0])]
+    weights["rows"] = np.array([1, -1, _CELL])
+    levels = [f"level_{level}" for level in range(3)]
+    for level, name in enumerate(levels):
+        for role, heads in ("mix", mixers[level::3]), ("filter", filters[level::3]):
+            for place in 1, 2:
+                weights[f"{name}_{role}{place}"] = np.concatenate(
+                    [weights[head.input[place]] for head in heads]
+                )
+        kept += [
+            helper.make_node(
+                "Conv", [mixers[level].input[0], f"{name}_mix1", f"{name}_mix2"], [f"{name}_mixed"]
+            ),
+            helper.make_node(
+                "Conv", [f"{name}_mixed", f"{name}_filter1", f"{name}_filter2"], [f"{name}_map"],
+                group=_CELL, pads=[1] * 4,
+            ),
+            helper.make_node("Transpose", [f"{name}_map"], [f"{name}_grid"], perm=[0, 2, 3, 1]),
+            helper.make_node("Reshape", [f"{name}_grid", "rows"], [name]),
+        ]  # fmt: skip
+    return [*kept, helper.make_node("Concat", levels, ["cells"], axis=1)]
 
 
 def sface_graph(published: Path) -> onnx.ModelProto:

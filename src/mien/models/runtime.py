@@ -16,6 +16,7 @@ from mien.models.openvino_network import OpenVinoNetwork
 # (n_images, height, width, 3) uint8 in; the graph's outputs, valid until the next call, out.
 Network = Callable[[NDArray[Any]], list[NDArray[Any]]]
 
+_AVX2 = 11  # cv::CPU_AVX2, which Python lacks a name for
 _GPU_BUILDS = ("onnxruntime-gpu", "onnxruntime-directml", "onnxruntime-rocm")
 _GPU_PROVIDERS = ("CUDAExecutionProvider", "DmlExecutionProvider", "ROCMExecutionProvider")
 
@@ -27,12 +28,8 @@ def best_network(graph: Path, in_integers: Path | None = None) -> Network:
         network = OnnxRuntimeNetwork(graph, [p for p in _GPU_PROVIDERS if p in available])
         if network.on_gpu:
             return network
-    return OpenVinoNetwork(in_integers if in_integers and _multiplies_bytes() else graph)
-
-
-def _multiplies_bytes() -> bool:
-    features = (cv2.getHardwareFeatureName(n) for n in range(64) if cv2.checkHardwareSupport(n))
-    return any("VNNI" in feature for feature in features)
+    is_faster = cv2.checkHardwareSupport(_AVX2)  # on ARM, integers are unmeasured
+    return OpenVinoNetwork(in_integers if in_integers and is_faster else graph)
 
 
 class OnnxRuntimeNetwork:

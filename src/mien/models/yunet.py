@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from mien.media.images import Image, iou
 from mien.models.arcface import TEMPLATE
 from mien.models.base import Detection
+from mien.models.detail import detailed_windows
 from mien.models.geometry import cut, fit_similarity, moved, moved_points, resized, similarity
 from mien.models.runtime import Network
 
@@ -105,9 +106,11 @@ class YuNet:
         for top in range(0, max(1, height - _LARGEST), _TILE - _LARGEST):
             for left in range(0, max(1, width - _LARGEST), _TILE - _LARGEST):
                 tile = level[top : top + _TILE, left : left + _TILE]
-                back = similarity(1 / scale, complex(left - margin, top - margin) / scale)
-                for detection in _look(self._network, tile, margin):
-                    yield moved(detection, back)
+                for rows, columns in detailed_windows(tile):
+                    corner = complex(left + columns.start - margin, top + rows.start - margin)
+                    back = similarity(1 / scale, corner / scale)
+                    for detection in _look(self._network, tile[rows, columns], margin):
+                        yield moved(detection, back)
 
 
 def _lean(face: Detection) -> float:
