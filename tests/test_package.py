@@ -17,7 +17,9 @@ def test_the_wheel_works_outside_the_checkout(album):
     with zipfile.ZipFile(next(album.root.glob("*.whl"))) as wheel:
         wheel.extractall(site)
     sources = (ROOT / "src").rglob("*.*")
-    shipped = [path.relative_to(ROOT / "src") for path in sources if path.suffix != ".pyc"]
+    shipped = [
+        path.relative_to(ROOT / "src") for path in sources if "__pycache__" not in path.parts
+    ]
     assert [path for path in shipped if not (site / path).exists()] == []
     album.add("a.jpg", 0)
     options = {"cwd": album.root, "env": os.environ | {"PYTHONPATH": str(site)}}

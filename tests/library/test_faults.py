@@ -118,6 +118,8 @@ from mien.library.reading import read_files
 class Remembering(Executor):
     results = {}
     def submit(self, function, entries):
+        if isinstance(entries, str):  # a module to import
+            return Future()
         for entry in entries:
             if entry.path not in self.results:
                 self.results[entry.path] = function([entry])[0]

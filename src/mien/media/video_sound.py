@@ -5,7 +5,7 @@ import math
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any, cast
+from typing import Any
 
 import av
 import numpy as np
@@ -39,7 +39,7 @@ class _Copied:
 class _Encoded:
     def __init__(self, source: av.AudioStream, output: OutputContainer, codec: str) -> None:
         self._source = source
-        decoder = cast(av.AudioCodecContext, source.cctx)
+        decoder: Any = source.cctx
         layout = _LAYOUTS.get(decoder.layout.nb_channels, "stereo")
         self.stream: Any = output.add_stream(codec, _SAMPLE_RATE, layout=layout)
         self.stream.cctx.bit_rate = _BITS_PER_CHANNEL * self.stream.cctx.layout.nb_channels

@@ -91,4 +91,5 @@ def _blurred(maps: Array, sigma: float) -> Array:
 
 
 def _separable(maps: Array, rows: Array, columns: Array) -> Array:
-    return rows @ (maps.reshape(-1, maps.shape[-1]) @ columns.T).reshape(*maps.shape[:-1], -1)
+    # Map by map: in one tall product, rounding would depend on a face's place in the batch.
+    return rows @ (maps @ np.ascontiguousarray(columns.T))
