@@ -83,13 +83,11 @@ def test_content_decides_the_format(tmp_path, scene, format):
 def test_jpeg_shrinks_by_at_most_what_was_asked(scene, mode, shrink):
     image = Image.fromarray(scene).convert(mode)
     photo = open_photo(saved(image, "JPEG", quality=95, subsampling=0))
-    assert photo.cheap_shrink
     assert difference(photo.pixels(shrink), image.convert("RGB").reduce(shrink)) < 5
 
 
 def test_other_formats_come_at_full_size(scene):
     photo = open_photo(encode(scene, "PNG"))
-    assert not photo.cheap_shrink
     assert np.array_equal(photo.pixels(4), scene)
     with pytest.raises(ValueError, match="got 3"):
         photo.pixels(3)
@@ -191,12 +189,6 @@ def test_raw_without_the_extra_says_how_to_get_it(scene, monkeypatch):
 )
 def test_dates(scene, text, taken):
     assert open_photo(encode(scene, exif=exif_with(DateTimeOriginal=text))).taken == taken
-
-
-def test_only_a_tagged_exposure_is_from_a_camera(scene):
-    assert open_photo(encode(scene, orientation=1, exif=exif_with(FNumber=2.8))).from_camera
-    assert not open_photo(encode(scene, exif=exif_with(FNumber=2.8))).from_camera
-    assert not open_photo(encode(scene, orientation=1)).from_camera
 
 
 @pytest.mark.parametrize("format", ["JPEG", "HEIF"])

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -23,7 +25,7 @@ def names(gallery, vectors):
 def test_under_classic_the_gallery_sees_past_the_light_and_still_says_unknown():
     known, strangers = np.arange(1, 41), np.arange(100, 200)
     enrolled = photos(known.repeat(3), 1), known.repeat(3), THRESHOLDS
-    gallery, nearest = Gallery(*enrolled), Gallery(*enrolled, ridge=False)
+    gallery, nearest = Gallery(*enrolled), Gallery(*enrolled[:2], replace(THRESHOLDS, raw=False))
     assert np.mean(names(gallery, photos(known, 2)) == known) > 0.8
     assert np.mean(names(nearest, photos(known, 2)) == known) < 0.7
     assert set(names(gallery, photos(strangers, 3))) == {None}

@@ -66,7 +66,7 @@ def find(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the files that show all of these people, and when in videos.
+    """List the files that show all of these people.
 
     Example: mien find Ada Grace --from 2019
     """

@@ -31,7 +31,7 @@ def scan(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Index new and changed photos and videos, and group them by person.
+    """Index photos and videos, and group them by person.
 
     Example: mien scan ~/Pictures --exclude Screenshots
     """

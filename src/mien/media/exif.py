@@ -24,7 +24,6 @@ class Facts(NamedTuple):
     orientation: int = 1
     taken: str | None = None
     live_id: str | None = None
-    from_camera: bool = False
 
 
 def read_facts(load: Callable[[], Exif], xmp: bytes | None = None) -> Facts:
@@ -35,14 +34,11 @@ def read_facts(load: Callable[[], Exif], xmp: bytes | None = None) -> Facts:
         for tag in (Base.Orientation, Base.DateTime):
             tags[tag] = exif.get(tag)
         tags = {**exif.get_ifd(IFD.Exif), **tags}
-    orientation = tags.get(Base.Orientation)
-    tagged = orientation in range(1, 9)
+    tagged = tags.get(Base.Orientation) in range(1, 9)
     return Facts(
         orientation=int(tags[Base.Orientation]) if tagged else 1,
         taken=_taken(tags, xmp),
         live_id=_live_id(tags.get(Base.MakerNote)),
-        # Scanners write a make and an orientation too, but no exposure.
-        from_camera=tagged and (Base.ExposureTime in tags or Base.FNumber in tags),
     )
 
 

@@ -39,16 +39,14 @@ class Photo:
     taken : the local time as `YYYY-MM-DDTHH:MM:SS`, or None.
     xmp : the embedded XMP packet, or None.
     live_id : what an Apple Live Photo shares with its video, or None.
-    from_camera : a camera recorded which way is up, so this is no scan lying sideways.
-    cheap_shrink : whether `pixels` saves time by decoding at a reduced size.
     """
 
     def __init__(self, header: Header) -> None:
         check_size(header.size)
         self.size = header.size
-        self.orientation, self.taken, self.live_id, self.from_camera = header.facts
+        self.orientation, self.taken, self.live_id = header.facts
         self.xmp = header.xmp
-        self.cheap_shrink = header.cheap_shrink
+        self._reduces = header.cheap_shrink
         self._decode = header.decode
 
     def pixels(self, shrink: int = 1) -> Image:
@@ -60,7 +58,7 @@ class Photo:
             raise ValueError(f"shrink is one of {SHRINKS}; got {shrink}.")
         with decoding():
             pixels = self._decode(shrink)
-            if (shrink == 1 or not self.cheap_shrink) and pixels.shape[1::-1] != self.size:
+            if (shrink == 1 or not self._reduces) and pixels.shape[1::-1] != self.size:
                 # Some RAW and HEIC headers misstate the size, on which every box depends.
                 return cv2.resize(pixels, self.size, interpolation=cv2.INTER_AREA)
             return pixels

@@ -13,6 +13,7 @@ class Thresholds:
     identify: float  # after centring too; names at most 1% of strangers
     certain: float  # overrules even sharing a photo
     per_decade: float
+    raw: bool = False  # the vectors hold much besides identity, which a gallery must learn away
 
     def group_among(self, people: int) -> float:
         return self.group + self.per_decade * math.log10(max(people, 30) / 1000)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from mien.methods.neighbours import nearest
-from mien.models import classic
 from mien.models.base import GOOD_QUALITY, Vectors
 from mien.models.thresholds import Thresholds
 from mien.people.crowd import Crowd
@@ -28,16 +27,13 @@ class Gallery:
 
     A trained network's faces are matched to the nearest look. The `classic` model's vectors still
     hold much besides identity, so there each person's direction is learnt against the others.
-    `ridge` overrides that choice.
     """
 
-    def __init__(
-        self, vectors: Vectors, people: Rows, thresholds: Thresholds, ridge: bool | None = None
-    ) -> None:
+    def __init__(self, vectors: Vectors, people: Rows, thresholds: Thresholds) -> None:
         ids, first_rows, person_of = np.unique(people, return_index=True, return_inverse=True)
         self._crowd = Crowd.of(Clusters(vectors, first_rows[person_of]).means(first_rows))
         centred = self._crowd.centred(vectors)
-        if len(ids) and (thresholds == classic.THRESHOLDS if ridge is None else ridge):
+        if len(ids) and thresholds.raw:
             self._directions, self._people = _ridge_directions(centred, person_of), ids
             self._least = max(_RIDGE_ALONE - _RIDGE_PER_DECADE * math.log10(len(ids)), _RIDGE_FLOOR)
         else:

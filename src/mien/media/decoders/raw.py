@@ -30,7 +30,7 @@ def read_header(source: Source, file: BinaryIO) -> Header:
         size = turned_size(_developed_size(raw.sizes), orientation)
         check_size(size)
         taken = facts.taken or _taken(raw)
-    facts = facts._replace(orientation=orientation, taken=taken, from_camera=True)
+    facts = facts._replace(orientation=orientation, taken=taken)
     return Header(size, partial(_develop, source), facts, xmp, cheap_shrink=True)
 
 

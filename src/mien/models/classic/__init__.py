@@ -3,7 +3,9 @@
 from mien.models.base import FaceModel
 from mien.models.thresholds import Thresholds
 
-THRESHOLDS = Thresholds(verify=0.18, group=0.36, identify=0.42, certain=0.55, per_decade=0.05)
+THRESHOLDS = Thresholds(
+    verify=0.18, group=0.36, identify=0.42, certain=0.55, per_decade=0.05, raw=True
+)
 
 
 def load_classic() -> FaceModel:

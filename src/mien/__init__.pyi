@@ -1,0 +1,11 @@
+from .errors import MienError as MienError
+from .errors import NoFaceError as NoFaceError
+from .library.library import Library as Library
+from .models.base import Face as Face
+from .tools.evaluation import evaluate as evaluate
+from .tools.faces import Comparison as Comparison
+from .tools.faces import compare as compare
+from .tools.faces import detect as detect
+from .tools.faces import verify as verify
+from .tools.motion import find_motion as find_motion
+from .tools.stabilize import stabilize as stabilize

@@ -1,0 +1,13 @@
+from .adaptive_blocks import AdaptiveBlockClassifier as AdaptiveBlockClassifier
+from .helmholtz import decompose_flow as decompose_flow
+from .image_sets import ImageSetClassifier as ImageSetClassifier
+from .motion import segment_motion as segment_motion
+from .multiview import MultiViewClustering as MultiViewClustering
+from .one_class import OneClassFilter as OneClassFilter
+from .patch_alignment import align_patch as align_patch
+from .pyramid_lbp import PyramidLBP as PyramidLBP
+from .pyramid_lbp_classifier import PyramidLBPClassifier as PyramidLBPClassifier
+from .quadtree_ensemble import QuadTreeEnsemble as QuadTreeEnsemble
+from .quadtree_hierarchy import QuadTreeClassifier as QuadTreeClassifier
+from .tracker import PatchTracker as PatchTracker
+from .transfer import MultiTaskTransfer as MultiTaskTransfer
