@@ -1,34 +1,39 @@
 """Time whole commands, start-up included."""
 
-import os
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+# A child's peak memory starts at its parent's, so a small process in between does the measuring.
+_METER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.run(sys.argv[1:]).returncode
+seconds, used = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+print(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, file=sys.stderr)
+sys.exit(status)
+"""
+
 
 class Run(NamedTuple):
     seconds: float
-    megabytes: float  # of the largest process that it waited for
+    cpu_seconds: float
+    megabytes: float  # of the largest process, on Linux
     output: str
 
 
 def timed(command: Sequence[object]) -> Run:
-    with tempfile.TemporaryFile() as messages:
-        start = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=messages)
-        output = process.stdout.read().decode()
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in (0, 1):
-            messages.seek(0)
-            raise SystemExit(f"{command} failed:\n{messages.read().decode()}")
-    return Run(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), output)
+    done = subprocess.run(
+        [sys.executable, "-c", _METER, *map(str, command)], capture_output=True, text=True
+    )
+    if done.returncode:
+        raise SystemExit(f"{command} failed:\n{done.stderr}")
+    return Run(*map(float, done.stderr.split()[-3:]), done.stdout)
 
 
-def mien(library: Path, *arguments: object) -> Run:
-    return timed([sys.executable, "-m", "mien", "--library", library, *arguments])
+def mien(*arguments: object, library: Path | None = None) -> Run:
+    return timed(
+        [sys.executable, "-m", "mien", *(["--library", library] if library else []), *arguments]
+    )

@@ -1,6 +1,7 @@
 """The `classic` model on LFW and the ORL photos: verifying, grouping and naming."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -108,7 +109,8 @@ def _naming(photos: _Photos, n_people: int, n_photos: int) -> list[str]:
         )
         test = np.setdiff1d(np.arange(len(people)), train)
         nearest, ridge = (
-            Gallery(vectors[train], people[train], THRESHOLDS, r) for r in (False, True)
+            Gallery(vectors[train], people[train], replace(THRESHOLDS, raw=raw))
+            for raw in (False, True)
         )
         ensemble = QuadTreeEnsemble().fit(photos.crops[train], people[train])
         scores = ensemble.decision_function(photos.crops[test])

@@ -39,7 +39,9 @@ def run(data: Path) -> Iterator[Table]:
             ours, theirs = [], []
             for round_ in range(_ROUNDS):  # in turns, so that both meet the same conditions
                 theirs.append(timed([opencv, HERE / "opencv_peer.py", folder, *graphs]))
-                ours.append(mien(scratch / f"{number}-{round_}.mien", "scan", folder, "--json"))
+                ours.append(
+                    mien("scan", folder, "--json", library=scratch / f"{number}-{round_}.mien")
+                )
             report = json.loads(ours[0].output)
             own, peer = (statistics.median(run.seconds for run in runs) for runs in (ours, theirs))
             slow = _dlib_seconds(dlib, folder, scratch / f"few-{number}") * report["files"]

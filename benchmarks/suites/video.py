@@ -50,8 +50,8 @@ def _composed_row(photos: list[Path], style: str, folder: Path) -> list[object]:
 def _memory_rows(data: Path, folder: Path) -> Iterator[list[object]]:
     short = compose(folder / "short.mp4", schedule(portraits(data, 8), "cut"), "cut", (160, 90))
     for minutes in (6, 60):
-        cpu, _, peak = scan_cost(repeated(short, folder / f"{minutes}.mp4", 60 * minutes))
-        yield [minutes, f"{peak:.0f}", f"{cpu:.0f}"]
+        cost = scan_cost(repeated(short, folder / f"{minutes}.mp4", 60 * minutes))
+        yield [minutes, f"{cost.megabytes:.0f}", f"{cost.cpu_seconds:.0f}"]
 
 
 def run(data: Path) -> Iterator[Table]:

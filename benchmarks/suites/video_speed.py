@@ -1,7 +1,5 @@
 """The CPU time and memory of scanning a video, beside OpenCV on every frame."""
 
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -14,6 +12,7 @@ import numpy as np
 
 from benchmarks.composed_videos import compose, portraits, schedule
 from benchmarks.report import Table
+from benchmarks.timing import Run, mien
 from mien.media.video import open_video
 from mien.models import files
 from mien.models.catalogue import published_file
@@ -24,14 +23,6 @@ from mien.tools.tracks import track_video
 PEOPLE = 8
 SIZE = (1280, 720)
 SAME_PERSON = 0.363  # the cosine that OpenCV's documentation gives for SFace
-
-# A child's peak memory starts at its parent's, so a small process in between does the measuring.
-_METER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss)
-"""
 
 
 class OpenCvPeer:
@@ -64,16 +55,8 @@ def _timed(work: Callable[[], Any]) -> tuple[float, Any]:
     return time.process_time() - began, result
 
 
-def scan_cost(video: Path, *options: str) -> tuple[float, float, float]:
-    """CPU seconds, wall seconds, and the peak megabytes of the largest process."""
-    library = video.with_name(f"{time.monotonic_ns()}.mien")
-    command = [Path(sys.executable).with_name("mien"), "--library", library, "scan", video]
-    began = time.perf_counter()
-    meter = subprocess.run(
-        [sys.executable, "-c", _METER, *command, *options], capture_output=True, check=True
-    )
-    cpu, kilobytes = map(float, meter.stdout.split())
-    return cpu, time.perf_counter() - began, kilobytes / 1024
+def scan_cost(video: Path, *options: str) -> Run:
+    return mien("scan", video, *options, library=video.with_name(f"{time.monotonic_ns()}.mien"))
 
 
 def repeated(source: Path, out: Path, seconds: float) -> Path:
@@ -104,9 +87,9 @@ def run(data: Path) -> Iterator[Table]:
         decoding, _ = _timed(lambda: sum(1 for _ in open_video(path).frames()))
         theirs, vectors = _timed(lambda: peer.every_frame(path))
         ours, result = _timed(lambda: track_video(model, path))
-        command = scan_cost(path)[0]
+        command = scan_cost(path).cpu_seconds
         long = repeated(path, Path(name, "long.mp4"), 100)
-        walls = [scan_cost(long, "--jobs", jobs)[1] for jobs in "12"]
+        walls = [scan_cost(long, "--jobs", jobs).seconds for jobs in "12"]
         seconds, long_seconds = open_video(path).duration, open_video(long).duration
 
     def row(method: str, cpu: float, found: list[Any] | None) -> list[str]:
