@@ -47,7 +47,7 @@ def _commands(data: Path, library: Path) -> Iterator[tuple[str, float]]:
     photos = pasted_lfw(data, folder / "photos", 100, seed=2)
     for person in sorted((data / "lfw").iterdir())[::50]:
         shutil.copytree(person, folder / "known" / person.name)
-    known = next((folder / "known").glob("*/*"))
+    known = next((folder / "known").glob("*/*.jpg"))
     run = partial(timing.mien, library=library)
     with mien.Library(library) as opened:
         first, second = (person.id for person in opened.people()[:2])
@@ -82,7 +82,7 @@ def _commands(data: Path, library: Path) -> Iterator[tuple[str, float]]:
 
 def _calls(path: Path) -> Iterator[tuple[str, float]]:
     """In a running program, where a call differs from its command or has none."""
-    photo = next(path.parent.glob("known/*/*"))
+    photo = next(path.parent.glob("known/*/*.jpg"))
     with mien.Library(path) as library:
         person = library.people()[0].id
         face = library.faces(person=person)[0].id

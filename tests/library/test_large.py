@@ -3,7 +3,10 @@
 import pytest
 
 from benchmarks.synthetic import fill_library
+from mien import Library
 from mien.library import regrouping
+from tests.support.drawn import photo
+from tests.support.library import EXECUTOR
 
 
 @pytest.fixture(autouse=True)
@@ -27,3 +30,12 @@ def test_new_photos_join_without_a_full_grouping(album):
     assert album.face("a2.jpg").person in (album.face("a0.jpg").person, album.face("a1.jpg").person)
     assert len(album.library.find(album.folder / "b0.jpg")) == 1
     assert album.library.faces("/synthetic") == others
+
+
+def test_a_rare_look_is_still_known_beside_thousands_of_faces(album):
+    fill_library(album.root / "many.mien", 3000, 2)
+    with Library(album.root / "many.mien") as library:
+        library.name(library.people()[0].id, "Ada")
+        library.scan(album.add("child.jpg", 0), executor=EXECUTOR)
+        library.name(library.faces(album.folder)[0].person, "Ada")
+        assert [row.name for row in library.identify(photo(0, 1, shot=7))].count("Ada") == 1

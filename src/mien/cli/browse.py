@@ -1,5 +1,6 @@
 """Commands that list what the library knows."""
 
+from itertools import starmap
 from pathlib import Path
 from typing import Annotated
 
@@ -74,9 +75,8 @@ def find(
         found = library.find(*who, since=since, until=until)
     if as_json:
         print_json(found)
-    else:
-        for file in found:
-            print("  ".join([printable(file.path), *(clock(*span) for span in file.spans)]))
+    elif found:
+        print("\n".join("  ".join([printable(f.path), *starmap(clock, f.spans)]) for f in found))
     if not found:
         say("No file matches.")
         raise typer.Exit(1)

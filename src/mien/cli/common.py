@@ -52,13 +52,16 @@ def printable(value: object) -> str:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    columns = [_padded(list(map(printable, cells))) for cells in zip(headings, *rows, strict=True)]
+    print("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))
+
+
+def _padded(cells: list[str]) -> list[str]:
     from rich.cells import cell_len
 
-    lines = [[printable(cell) for cell in row] for row in (headings, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        cells = (cell + " " * (w - cell_len(cell)) for cell, w in zip(line, widths, strict=True))
-        print("  ".join(cells).rstrip())
+    lengths = [len(cell) if cell.isascii() else cell_len(cell) for cell in cells]
+    width = max(lengths)
+    return [cell + " " * (width - length) for cell, length in zip(cells, lengths, strict=True)]
 
 
 def counted(count: int, one: str, many: str = "") -> str:

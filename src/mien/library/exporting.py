@@ -5,6 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from mien.errors import MienError, UnreadableFileError
 from mien.library import inventory
@@ -12,7 +13,7 @@ from mien.library.matching import Place, forgotten_places, places_of
 from mien.library.naming import name_key
 from mien.library.queries import face_records
 from mien.library.records import Exported, Skipped
-from mien.library.store import CONFIRMED, Store
+from mien.library.store import CONFIRMED, LIST, Store, listed
 from mien.media.atomic import replacing
 from mien.media.regions import Region
 from mien.media.sidecar import write_sidecar
@@ -26,12 +27,8 @@ _NAMED = "person IN (SELECT person FROM names)"
 
 
 def export_xmp(store: Store, dry_run: bool, progress: Progress) -> Exported:
-    photos = store.rows(
-        """SELECT path, id, width, height, orientation, size, mtime_ns, sidecars
-        FROM files JOIN pictures ON id = picture WHERE kind = 'photo' AND NOT missing
-            AND (id IN (SELECT picture FROM faces) OR hash IN (SELECT hash FROM forgotten))"""
-    )
     entries = _entries(store)
+    photos = _photos_to_export(store, entries)
     result, in_step = Exported([], []), []
     for done, (raw_path, picture, width, height, orientation, size, mtime, stamp) in enumerate(
         photos
@@ -42,8 +39,6 @@ def export_xmp(store: Store, dry_run: bool, progress: Progress) -> Exported:
         if entry is None or (entry.size, entry.mtime_ns) != (size, mtime):
             if regions:
                 result.skipped.append(Skipped(path, "changed or gone since the last scan"))
-            continue
-        if not (regions or entry.sidecars or _has_tags(store, picture)):
             continue
         is_in_step = stamp == inventory.stamp_of(entry)
         known = _recogniser(store, picture, is_in_step)
@@ -78,18 +73,10 @@ def export_csv(store: Store, path: Path, dry_run: bool) -> Exported:
             table = csv.writer(stream)
             table.writerow(_CSV_COLUMNS)
             table.writerows(
-                (
-                    _inert(f.path),
-                    _inert(f.name),
-                    f.person,
-                    f.id,
-                    f.confirmed,
-                    *f.box,
-                    f.start,
-                    f.end,
-                )
+                (_inert(f.path), _inert(f.name), f.person, f.id, f.confirmed, *f.box,
+                 f.start, f.end)
                 for f in face_records(store, "1")
-            )
+            )  # fmt: skip
     return Exported([path], [])
 
 
@@ -126,9 +113,25 @@ def _regions(store: Store, picture: int) -> list[Region]:
     return [Region(row[0], row[1:5], guessed=not row[5]) for row in rows]
 
 
-def _has_tags(store: Store, picture: int) -> bool:
-    tagged = store.value("SELECT 1 FROM tags JOIN faces ON id = face WHERE picture = ?", picture)
-    return bool(tagged or forgotten_places(store, picture))
+def _photos_to_export(store: Store, entries: dict[str, Entry]) -> list[Any]:
+    """Those with a name, and those whose metadata may hold one that was taken back."""
+    with_sidecars = [
+        store.value(
+            "SELECT picture FROM files JOIN faces USING (picture) WHERE path = ? LIMIT 1",
+            os.fsencode(path),
+        )
+        for path, entry in entries.items()
+        if entry.sidecars
+    ]
+    return store.rows(
+        f"""SELECT path, id, width, height, orientation, size, mtime_ns, sidecars
+        FROM files JOIN pictures ON id = picture WHERE kind = 'photo' AND NOT missing AND id IN (
+            SELECT picture FROM faces WHERE {_NAMED} OR id IN (SELECT face FROM tags)
+            UNION SELECT id FROM forgotten JOIN pictures USING (hash)
+            UNION SELECT value FROM {LIST})
+        ORDER BY path""",
+        listed(filter(None, with_sidecars)),
+    )
 
 
 def _recogniser(store: Store, picture: int, is_in_step: bool) -> Callable[[Region], bool]:

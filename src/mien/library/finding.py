@@ -59,6 +59,8 @@ def _people_meant(session: Session, who: Any) -> list[int]:
 
 def _when(each: list[list[Span]]) -> list[Span]:
     """When they are seen together; if they never are, when any of them is."""
+    if not any(each):  # a photo; there may be thousands
+        return []
     together = reduce(_shared, map(_joined, each))
     return together or _joined(span for spans in each for span in spans)
 

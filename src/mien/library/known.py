@@ -10,7 +10,7 @@ import numpy as np
 
 from mien.library.evidence import HANDOVER
 from mien.library.session import Session, stored_thresholds
-from mien.library.store import Store
+from mien.library.store import LIST, Store, listed
 from mien.library.vectors import load_faces
 from mien.models.base import GOOD_QUALITY, Face
 from mien.people.gallery import Gallery
@@ -18,6 +18,15 @@ from mien.people.gallery import Gallery
 logger = logging.getLogger(__name__)
 
 Named = tuple[str | None, float]  # a name, or None for a stranger; and the score
+
+_ENOUGH = 200  # faces of one kind; more would only slow the start
+# Of each named person, some faces of each kind spread over the years, and one of every look.
+_SAMPLE = f"""
+    SELECT id, how NOT NULL FROM (
+        SELECT id, how, row_number() OVER kind AS place, count(*) OVER kind AS total
+        FROM faces LEFT JOIN owners ON face = id WHERE faces.person IN (SELECT person FROM names)
+        WINDOW kind AS (PARTITION BY faces.person, how, quality >= {GOOD_QUALITY}))
+    WHERE place % (total / {_ENOUGH} + 1) = 0 OR id IN (SELECT face FROM looks)"""
 
 
 @dataclass(frozen=True)
@@ -66,8 +75,9 @@ def known_people(session: Session) -> KnownPeople:
 
 def _load(store: Store) -> KnownPeople:
     """A person is known by the best that there is: vouched and good, else good, else any faces."""
-    table = load_faces(store, "person IN (SELECT person FROM names)")
-    vouched = np.isin(table.ids, store.column("SELECT face FROM owners"))
+    sample = store.rows(_SAMPLE)
+    table = load_faces(store, f"id IN {LIST}", listed(face for face, _ in sample))
+    vouched = np.isin(table.ids, [face for face, is_vouched in sample if is_vouched])
     rank = table.vectors.any(axis=1) * (1 + 2 * (table.quality >= GOOD_QUALITY) + vouched)
     best = np.zeros(table.people.max(initial=0) + 1, int)
     np.maximum.at(best, table.people, rank)

@@ -39,11 +39,9 @@ class _Copied:
 class _Encoded:
     def __init__(self, source: av.AudioStream, output: OutputContainer, codec: str) -> None:
         self._source = source
-        decoder: Any = source.cctx
-        layout = _LAYOUTS.get(decoder.layout.nb_channels, "stereo")
+        self._layout = layout = _LAYOUTS.get(source.cctx.layout.nb_channels, "stereo")
         self.stream: Any = output.add_stream(codec, _SAMPLE_RATE, layout=layout)
-        self.stream.cctx.bit_rate = _BITS_PER_CHANNEL * self.stream.cctx.layout.nb_channels
-        self._layout = layout
+        self.stream.cctx.bit_rate = _BITS_PER_CHANNEL * av.AudioLayout(self._layout).nb_channels
         self._resamplers: dict[tuple[str, str, int], av.AudioResampler] = {}
         self._written: int | None = None  # in samples, on the video's clock
 
@@ -74,7 +72,7 @@ class _Encoded:
             yield piece
 
     def _silence(self, samples: int) -> av.AudioFrame:
-        zeros = np.zeros((self.stream.cctx.layout.nb_channels, samples), np.float32)
+        zeros = np.zeros((av.AudioLayout(self._layout).nb_channels, samples), np.float32)
         silence = av.AudioFrame.from_ndarray(zeros, "fltp", self._layout)
         silence.sample_rate = _SAMPLE_RATE
         return silence

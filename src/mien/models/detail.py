@@ -19,7 +19,7 @@ def detailed_windows(image: Image) -> list[Window]:
     whole = [(slice(0, height), slice(0, width))]
     if min(height, width) <= _SIDES[2] * _CELL:
         return whole
-    cells = cv2.dilate(_cells_with_detail(image), None)
+    cells = cv2.dilate(_cells_with_detail(image), np.ones((3, 3), np.uint8))
     windows = [
         (_span(top, rows, cells.shape[0]), _span(left, columns, cells.shape[1]))
         for left, top, columns, rows, _ in cv2.connectedComponentsWithStats(cells)[2][1:].tolist()
