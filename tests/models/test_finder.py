@@ -11,6 +11,7 @@ from mien.models.finder import View, find_face_in, find_faces
 from mien.models.graphs import load_float_graph
 from mien.models.loading import load_model
 from mien.models.noise import repaired
+from mien.models.quality import rate_quality
 from tests.support.drawn import photo
 from tests.support.photos import encode
 
@@ -118,3 +119,9 @@ def test_looking_harder_inside_a_box():
     view = View.of(pasted((1000, 3000), 30, (500, 500)))
     assert find_face_in(load_model(), view, (515, 512, 30, 36)).score > 0.8
     assert find_face_in(load_model(), view, (100, 100, 30, 36)) is None
+
+
+def test_a_nearly_black_face_is_too_poor_to_link_people(collins):
+    (face,) = faces_of(collins)
+    crop = load_model().embedder.align(collins, face)
+    assert rate_quality(face, crop // 12) < GOOD_QUALITY < rate_quality(face, crop // 3)

@@ -35,9 +35,11 @@ SFACE = PublishedFile(
     "Apache-2.0",
 )
 HOW_TO_GET = (
-    "To get sface, run mien where it can reach huggingface.co, or put "
-    + " and ".join(f"{file.name} (from {file.repository} there)" for file in (YUNET, SFACE))
-    + " in a folder and pass --models FOLDER."
+    "To get sface, run mien online, or download "
+    + " and ".join(
+        f"https://huggingface.co/{f.repository}/resolve/main/{f.name}" for f in (YUNET, SFACE)
+    )
+    + " into a folder, and set MIEN_MODELS to it or pass --models FOLDER."
 )
 
 

@@ -30,6 +30,7 @@ _TINY = 24  # pixels; such a face scores low at first, and only a second look se
 _UNCONFIRMED_PENALTY = 0.1
 _SURE = 0.9
 _VOTE_SHARPNESS = 20
+_STEPS_A_PIXEL = 8
 _CLOSE_UP_SIDE = 128
 _CLOSE_UP = (TEMPLATE - (56, 64)) * 0.85  # landmarks, from the middle
 _SURE_IF_STRAIGHT = 0.88
@@ -155,7 +156,8 @@ def _vote(views: NDArray[Any], scores: NDArray[Any]) -> list[Detection]:
     for best in np.ravel(cv2.dnn.NMSBoxes(views[:, :4].tolist(), scores.tolist(), 0, 0.3)):
         near = np.abs(views[:, :4] - views[best, :4]).max(1) < 0.2 * views[best, 2]
         weights = np.exp(_VOTE_SHARPNESS * (scores[near] - scores[best]))
-        mean = weights @ views[near] / weights.sum()
+        # Rounded, since the last digits vary with how the network was compiled.
+        mean = np.round(weights @ views[near] / weights.sum() * _STEPS_A_PIXEL) / _STEPS_A_PIXEL
         x, y, width, height = mean[:4].tolist()
         found.append(Detection((x, y, width, height), mean[4:].reshape(5, 2), float(scores[best])))
     return found
