@@ -59,3 +59,13 @@ def test_a_scheduler_that_is_not_there(album, monkeypatch):
         silent.bind(("127.0.0.1", 0))
         with pytest.raises(MienError, match="Cannot use the Dask scheduler"):
             album.library.scan(album.folder, scheduler=f"tcp://127.0.0.1:{silent.getsockname()[1]}")
+
+
+def test_tls_needs_a_certificate(album):
+    with pytest.raises(MienError, match="no certificate"):
+        album.library.scan(album.folder, scheduler="tls://127.0.0.1:1")
+
+
+def test_a_plain_address_is_refused_where_tls_is_required(album, tls):
+    with pytest.raises(MienError, match="starts with tls://"):
+        album.library.scan(album.folder, scheduler="127.0.0.1:1")

@@ -8,7 +8,7 @@ from mien.models.catalogue import ModelChoice, cache_folder
 from mien.tools.workers import Workers
 
 try:
-    from distributed import Client, KilledWorker, WorkerPlugin
+    from distributed import Client, KilledWorker, Security, WorkerPlugin
 except ImportError as error:
     raise MienError(
         'A cluster needs Dask. In mien\'s folder, run: pip install ".[cluster]"'
@@ -57,6 +57,7 @@ class ClusterWorkers(Workers):
 
     def __init__(self, address: str) -> None:
         try:
+            _check_tls(address)
             self._client = client = Client(address, timeout=_PATIENCE, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise MienError(f"Cannot use the Dask scheduler at {address}: {error}") from error
@@ -74,3 +75,12 @@ class ClusterWorkers(Workers):
     def __exit__(self, *details: object) -> None:
         super().__exit__(*details)
         self._client.close()
+
+
+def _check_tls(address: str) -> None:
+    """A client that fails for these reasons would hang the program's exit."""
+    settings = Security().get_connection_args("client")
+    if address.startswith("tls://") and settings["ssl_context"] is None:
+        raise ValueError("Dask's configuration names no certificate; see docs/cluster.md.")
+    if settings["require_encryption"] and not address.startswith("tls://"):
+        raise ValueError("Dask's configuration requires an address that starts with tls://.")

@@ -22,6 +22,8 @@ _ONE_THREAD = dict.fromkeys(
 # glibc hands a photo's buffers back to the system after each use; fetching them again adds a
 # quarter to the decoding time.
 _KEEP_BUFFERS = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
+# loky takes 300 MB of growth for a leak, which the models and one large photo can exceed.
+_ALLOW_GROWTH = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
 _IN_FLIGHT_A_WORKER = 4
 
 
@@ -59,9 +61,8 @@ class Workers:
             def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
                 super().shutdown(wait, kill_workers=cancel_futures)
 
-        return cls(
-            lambda: Pool(count, initializer=_follow_parent, env=_ONE_THREAD | _KEEP_BUFFERS), count
-        )
+        settings = _ONE_THREAD | _KEEP_BUFFERS | _ALLOW_GROWTH
+        return cls(lambda: Pool(count, initializer=_follow_parent, env=settings), count)
 
     @classmethod
     def borrowed(cls, executor: Executor, jobs: int | None = None) -> "Workers":
