@@ -15,15 +15,16 @@ def people(context: typer.Context, as_json: AsJson = False) -> None:
     Example: mien people
     """
     with open_library(context) as library:
-        everyone = library.people()
+        everyone, path = library.people(), library.path
     if as_json:
         print_json(everyone)
     elif everyone:
         print_table(
             ("ID", "NAME", "FACES", "FILES"), ((p.id, p.name, p.faces, p.files) for p in everyone)
         )
+        say("`mien review` shows their faces; `mien find ID` lists a person's files.")
     else:
-        say("There is no one in this library yet. Begin with: mien scan ~/Pictures")
+        say(f"There is no one in {path} yet. Begin with: mien scan ~/Pictures")
 
 
 def faces(

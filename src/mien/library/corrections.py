@@ -20,7 +20,7 @@ def name(store: Store, who: int | str, text: str) -> int:
             namesake = naming.person_named(store, text)
             if namesake not in (None, person):
                 return _join(store, person, namesake, hold_all=False)
-            statements.keep_imports(store, person)
+            statements.give_up_name(store, person)
             naming.give_name(store, person, text)
             return person
 

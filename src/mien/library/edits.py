@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from mien.library.heirs import copy_statements
+from mien.library.importing import is_copied
 from mien.library.matching import Place, forgotten_places, pair_places, places_of
 from mien.library.reading import THUMBNAIL_SIDE, Picture
 from mien.library.store import Store
@@ -12,15 +14,8 @@ from mien.media.images import Box
 from mien.media.orientation import STEPS, turned_size, upright_box, upright_pixels
 from mien.models.base import GOOD_QUALITY
 
-_SAME_THUMBNAIL = 0.97  # correlation
+_SAME_THUMBNAIL, _SAME_BLANKED = 0.97, 0.8  # correlations
 _SAME_SHOT = 0.85  # cosine between two embeddings of one face in one shot
-_SAID_OF_A_FACE = {
-    "vouches": ", person, how",
-    "rejections": ", person",
-    "tags": ", name, key, guessed",
-    "ignored": "",
-    "drawn": "",
-}
 
 
 def follow_edit(store: Store, old: int, path: bytes, found: Picture) -> int | None:
@@ -37,9 +32,7 @@ def follow_edit(store: Store, old: int, path: bytes, found: Picture) -> int | No
         (found.hash, *move(box), start, end) for box, start, end in forgotten_places(store, old)
     ]
     store.run_many("INSERT INTO forgotten VALUES (?, ?, ?, ?, ?, ?, ?)", forgotten)
-    if store.value(
-        "SELECT 1 FROM files WHERE picture = ? AND path != ? AND NOT missing", old, path
-    ):
+    if is_copied(store, old, path):
         old, places = _cloned(store, old, places, found)
     else:  # those records would lead a copy of the old bytes to the edited picture
         store.run("DELETE FROM files WHERE picture = ?", old)
@@ -54,6 +47,12 @@ def follow_edit(store: Store, old: int, path: bytes, found: Picture) -> int | No
     return old
 
 
+def blanked(thumbnail: bytes) -> bytes:
+    """One bit a pixel: only a hash of the picture's layout, which still shows how it was turned."""
+    pixels = np.frombuffer(thumbnail, np.uint8)
+    return thumbnail if pixels.max() <= 1 else (pixels > np.median(pixels)).tobytes()
+
+
 def _box_mover(store: Store, old: int, found: Picture) -> Callable[[Box], Box] | None:
     """How boxes get from the old picture to the new, if the two look the same."""
     ((width, height, duration, thumbnail),) = store.rows(
@@ -64,9 +63,12 @@ def _box_mover(store: Store, old: int, found: Picture) -> Callable[[Box], Box] |
             np.frombuffer(t, np.uint8).reshape(THUMBNAIL_SIDE, -1)
             for t in (thumbnail, found.thumbnail)
         )
+        least = _SAME_THUMBNAIL
+        if thumbnail == blanked(thumbnail):
+            after, least = (after > np.median(after)).astype(np.uint8), _SAME_BLANKED
         fits = {turn: _correlation(upright_pixels(before, turn), after) for turn in STEPS}
         turn = max(fits, key=lambda turn: fits[turn])
-        if fits[turn] < _SAME_THUMBNAIL:
+        if fits[turn] < least:
             return None
     elif duration and found.duration and abs(duration - found.duration) < 0.1:
         turn = 1
@@ -91,6 +93,8 @@ def _correlation(a: np.ndarray, b: np.ndarray) -> float:
 def _faces_agree(store: Store, old: int, places: dict[int, Place], found: Picture) -> bool:
     """Two shots from one tripod look alike too, but their faces differ."""
     table = load_faces(store, "picture = ?", old)
+    if found.thumbnail is None and not (table.quality >= GOOD_QUALITY).any():
+        return False  # a video's length alone proves nothing
     pairs = pair_places([Place.of(face) for face in found.faces], places)
     vectors = {face: unpacked([found.faces[index].vector])[0] for index, face in pairs.items()}
     return all(
@@ -111,16 +115,14 @@ def _cloned(
         FROM pictures WHERE id = ? RETURNING id""",
         found.hash, old,
     )  # fmt: skip
-    copies = {}
-    for face, place in places.items():
+    sources = {}
+    for face in places:
         copy = store.value(
             """INSERT INTO faces SELECT NULL, ?, x, y, w, h, start, end, moment, 0, person, 0
             FROM faces WHERE id = ? RETURNING id""",
             new, face,
         )  # fmt: skip
-        for table, columns in _SAID_OF_A_FACE.items():
-            store.run(
-                f"INSERT INTO {table} SELECT ?{columns} FROM {table} WHERE face = ?", copy, face
-            )
-        copies[copy] = place
-    return new, copies
+        sources[copy] = face
+    copy_statements(store, sources)
+    store.run("INSERT INTO captions SELECT ?, key, name FROM captions WHERE picture = ?", new, old)
+    return new, {copy: places[face] for copy, face in sources.items()}

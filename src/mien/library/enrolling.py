@@ -5,6 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from mien.library.reading import analyse_photo
 from mien.library.recording import picture_with_hash, record_picture
 from mien.library.records import ScanReport, Skipped
 from mien.library.scanning import Scan, start_scan
-from mien.library.session import Session, StrPath, absolute, stored_thresholds
+from mien.library.session import Session, StrPath, absolute, expanded, stored_thresholds
 from mien.library.store import CONFIRMED, LIST, Store, listed
 from mien.library.vectors import FaceTable, load_faces
 from mien.media.photos import as_photo
@@ -29,6 +30,7 @@ from mien.tools.workers import Workers
 logger = logging.getLogger(__name__)
 
 _MOST_REFERENCES = 50
+_ERASED = "a face in it was erased with `mien forget`"
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def enroll(
         paths = [photo for given in photos.values() for photo in given if isinstance(photo, Path)]
     else:
         photos, paths = dict(photos_by_person(source)), [absolute(source)]
-    spellings = {naming.name_key(name): naming.checked_name(name) for name in reversed(photos)}
+    spellings = {naming.name_key(name): name for name in map(naming.checked_name, reversed(photos))}
     folders = inventory.folders_to_scan(session.store, paths, ()) if paths else {}
     with start_scan(session, workers, progress) as scan:
         scan.index(folders)
@@ -64,16 +66,24 @@ def enroll(
             if (picture := _picture_of(scan, photo))
         ]
         chosen = _choose_faces(scan.store, examples, scan.skipped)
+        paths_of = {example.picture: example.path for example in examples}
         with step(scan.store, f"enroll {len(chosen)} people"):
             for name, faces in chosen.items():
-                _confirm(scan.store, name, faces)
+                pictures = scan.store.column(
+                    f"SELECT picture FROM faces WHERE id IN {LIST}",
+                    listed(_confirm(scan.store, name, faces)),
+                )
+                reason = f"you have said that this face is not {name}; `mien assign` changes that"
+                scan.skipped += [Skipped(paths_of[picture], reason) for picture in pictures]
             scan.group()
         return scan.report()
 
 
 def _as_list(given: Any) -> list[Any]:
-    photos = given if isinstance(given, list | tuple) else [given]
-    return [absolute(photo) if isinstance(photo, str | os.PathLike) else photo for photo in photos]
+    """One photo or folder, or several."""
+    is_one = isinstance(given, str) or getattr(given, "ndim", 0) in (2, 3)
+    photos = given if isinstance(given, Iterable) and not is_one else [given]
+    return list(expanded(photos))
 
 
 def _picture_of(scan: Scan, photo: Any) -> int | None:
@@ -99,7 +109,12 @@ def _choose_faces(
     rows: dict[int, list[int]] = defaultdict(list)
     for index, picture in enumerate(table.pictures.tolist()):
         rows[picture].append(index)
-    skipped += [Skipped(e.path, "no face found") for e in examples if e.picture not in rows]
+    erased = set(store.column("SELECT id FROM forgotten JOIN pictures USING (hash)"))
+    skipped += [
+        Skipped(e.path, _ERASED if e.picture in erased else "no face found, or all are ignored")
+        for e in examples
+        if e.picture not in rows
+    ]
     examples = [example for example in examples if example.picture in rows]
     by_name: dict[str, dict[int, Example]] = defaultdict(dict)
     for example in _audited(store, table, rows, examples, skipped):
@@ -109,14 +124,15 @@ def _choose_faces(
         known = _confirmed_vectors(store, name, own)
         for picture, example in own.items():
             row: int | None = 0
-            if len(rows[picture]) > 1:
-                others = [p for p in list(own)[:_MOST_REFERENCES] if p != picture]
-                references = [*known, *(table.vectors[rows[other]] for other in others)]
-                row = _pick(store, example, table, rows[picture], references)
+            if len(rows[picture]) > 1 or picture in erased:
+                others = [p for p in islice(own, _MOST_REFERENCES) if p != picture]
+                references = [*known, *(table.vectors[rows[p]] for p in others if p not in erased)]
+                # The erased face may be the one that was meant, so the others need evidence.
+                may_pick = references or picture not in erased
+                row = _pick(store, example, table, rows[picture], references) if may_pick else None
             if row is None:
-                skipped.append(
-                    Skipped(example.path, f"several faces, and it is unclear which is {name}")
-                )
+                unclear = f"several faces, and it is unclear which is {name}"
+                skipped.append(Skipped(example.path, _ERASED if picture in erased else unclear))
             else:
                 chosen[name].append(int(table.ids[rows[picture][row]]))
     return _uncontested(chosen, examples, table, skipped)
@@ -190,22 +206,29 @@ def _uncontested(
     return {name: own for name, own in kept.items() if own}
 
 
-def _confirm(store: Store, name: str, faces: list[int]) -> None:
-    """What the user has said of a face since wins over the folder that it lies in."""
-    person = store.value("SELECT person FROM spellings WHERE key = ?", naming.name_key(name))
-    faces = store.column(
-        """SELECT value FROM json_each(?1) WHERE NOT EXISTS (SELECT 1 FROM rejections
-            WHERE face = value AND person = ?2) AND NOT EXISTS (SELECT 1 FROM vouches
-            WHERE face = value AND (how IN ('assign', 'enroll') OR how != 'hold'
-                AND person IS NOT ?2 AND person IN (SELECT person FROM names)))""",
+def _confirm(store: Store, name: str, faces: list[int]) -> list[int]:
+    """What the user has said of a face in mien wins over its folder. Returns those faces."""
+    person = naming.person_named(store, name) or store.value(
+        f"""SELECT person FROM spellings WHERE key = ?
+        AND person IN (SELECT person FROM faces WHERE id IN {LIST})""",  # renamed since
+        naming.name_key(name), listed(faces),
+    )  # fmt: skip
+    overruled = store.column(
+        """SELECT value FROM json_each(?1) WHERE EXISTS (SELECT 1 FROM rejections
+            WHERE face = value AND person = ?2) OR EXISTS (SELECT 1 FROM vouches
+            WHERE face = value AND how NOT IN ('hold', 'enroll')
+                AND person IS NOT ?2 AND person IN (SELECT person FROM names))""",
         listed(faces), person,
     )  # fmt: skip
-    if not faces:
-        return
-    if person is None:
-        person = naming.free_group_of(store, faces[0]) or naming.new_person(store)
-        naming.give_name(store, person, name)
-    else:
-        statements.anchor(store, person)
-    statements.vouch(store, faces, person, "enroll")
-    statements.unsettle(store, faces)
+    assigned = store.column(
+        f"SELECT face FROM vouches WHERE how = 'assign' AND face IN {LIST}", listed(faces)
+    )
+    if faces := sorted(set(faces) - {*overruled, *assigned}):
+        if person is None:
+            person = naming.free_group_of(store, faces[0]) or naming.new_person(store)
+            naming.give_name(store, person, name)
+        else:
+            statements.anchor(store, person)
+        statements.vouch(store, faces, person, "enroll")
+        statements.unsettle(store, faces)
+    return overruled

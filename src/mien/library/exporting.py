@@ -9,6 +9,7 @@ from typing import Any
 
 from mien.errors import MienError, UnreadableFileError
 from mien.library import inventory
+from mien.library.echoes import Echoes, note_export
 from mien.library.matching import Place, forgotten_places, places_of
 from mien.library.naming import name_key
 from mien.library.queries import face_records
@@ -29,37 +30,40 @@ _NAMED = "person IN (SELECT person FROM names)"
 def export_xmp(store: Store, dry_run: bool, progress: Progress) -> Exported:
     entries = _entries(store)
     photos = _photos_to_export(store, entries)
-    result, in_step = Exported([], []), []
-    for done, (raw_path, picture, width, height, orientation, size, mtime, stamp) in enumerate(
-        photos
-    ):
-        progress("Writing sidecars", done, len(photos))
-        path, regions = Path(os.fsdecode(raw_path)), _regions(store, picture)
-        entry = entries.get(str(path))
-        if entry is None or (entry.size, entry.mtime_ns) != (size, mtime):
-            if regions:
-                result.skipped.append(Skipped(path, "changed or gone since the last scan"))
-            continue
-        is_in_step = stamp == inventory.stamp_of(entry)
-        known = _recogniser(store, picture, is_in_step)
-        try:
-            sidecar = write_sidecar(
-                path, (width, height), orientation, regions, known=known, dry_run=dry_run
-            )
-        except (UnreadableFileError, OSError) as error:
-            result.skipped.append(Skipped(path, getattr(error, "strerror", None) or str(error)))
-            continue
-        if sidecar:
-            result.written.append(sidecar)
-            in_step += [str(path)] * is_in_step
-    if in_step and not dry_run and os.access(store.path, os.W_OK):
-        _note_own_writing(store, in_step)
+    result = Exported([], [])
+    in_step: list[str] = []
+    exported: dict[int, list[Region]] = {}
+    try:
+        for done, (raw_path, picture, *size, turn, length, mtime, stamp) in enumerate(photos):
+            progress("Writing sidecars", done, len(photos))
+            path, regions = Path(os.fsdecode(raw_path)), _regions(store, picture)
+            entry = entries.get(str(path))
+            if entry is None or (entry.size, entry.mtime_ns) != (length, mtime):
+                if regions:
+                    result.skipped.append(Skipped(path, "changed or gone since the last scan"))
+                continue
+            is_in_step = stamp == inventory.stamp_of(entry)
+            known = _recogniser(store, picture, is_in_step)
+            try:
+                sidecar = write_sidecar(
+                    path, (size[0], size[1]), turn, regions, known=known, dry_run=dry_run
+                )
+            except (UnreadableFileError, OSError) as error:
+                result.skipped.append(Skipped(path, getattr(error, "strerror", None) or str(error)))
+                continue
+            if sidecar:
+                result.written.append(sidecar)
+                exported[picture] = regions
+                in_step += [str(path)] * is_in_step
+    finally:  # after Ctrl-C too
+        if exported and not dry_run and os.access(store.path, os.W_OK):
+            _note_own_writing(store, exported, in_step)
     return result
 
 
 def export_csv(store: Store, path: Path, dry_run: bool) -> Exported:
-    if path.exists() and path.suffix.lower() != ".csv":
-        raise MienError(f"{path} exists and is no .csv file, so it was not replaced.")
+    if path.exists() and not _is_own_table(path):
+        raise MienError(f"{path} exists and is not a table from mien. Choose another name.")
     if not path.parent.is_dir():
         raise MienError(f"Cannot write {path}: there is no folder {path.parent}.")
     if not dry_run:
@@ -86,11 +90,9 @@ def export_folders(store: Store, folder: Path, dry_run: bool) -> Exported:
         files[str(face.name)].append(Path(face.path or ""))
     links = plan_links(folder, files)
     if not dry_run:
-        is_new = not folder.exists() or not any(folder.iterdir())
+        is_new = not folder.exists() or not any(walk(folder))
         folder.mkdir(parents=True, exist_ok=True)
-        write_links(folder, links, lambda target: bool(
-            store.value("SELECT 1 FROM files WHERE path = ?", os.fsencode(target))
-        ))  # fmt: skip
+        write_links(folder, links, lambda file: not file.exists() or inventory.holds(store, file))
         if is_new:  # or a scan would take the links for copies
             inventory.exclude_from_scans(store, folder)
     return Exported(list(links), [])
@@ -127,6 +129,7 @@ def _photos_to_export(store: Store, entries: dict[str, Entry]) -> list[Any]:
         f"""SELECT path, id, width, height, orientation, size, mtime_ns, sidecars
         FROM files JOIN pictures ON id = picture WHERE kind = 'photo' AND NOT missing AND id IN (
             SELECT picture FROM faces WHERE {_NAMED} OR id IN (SELECT face FROM tags)
+            UNION SELECT picture FROM echoes
             UNION SELECT id FROM forgotten JOIN pictures USING (hash)
             UNION SELECT value FROM {LIST})
         ORDER BY path""",
@@ -138,19 +141,25 @@ def _recogniser(store: Store, picture: int, is_in_step: bool) -> Callable[[Regio
     """Tell the regions that the library has taken into account from another program's news."""
     places = [*places_of(store, picture).values(), *forgotten_places(store, picture)]
 
+    echoes = Echoes(store, picture)
+
     def known(region: Region) -> bool:
         is_ours = region.guessed or store.value(
             "SELECT 1 FROM spellings WHERE key = ?", name_key(region.name)
         )
-        return bool(is_in_step or is_ours) and any(map(Place(region.box).likeness, places))
+        return echoes.has_region(region) or (
+            bool(is_in_step or is_ours) and any(map(Place(region.box).likeness, places))
+        )
 
     return known
 
 
-def _note_own_writing(store: Store, paths: list[str]) -> None:
-    """Keep the next scan from importing the export, which would outlast an `undo`."""
+def _note_own_writing(store: Store, exported: dict[int, list[Region]], paths: list[str]) -> None:
+    """Keep later scans from importing the export, and the next from reading these files again."""
     entries = _entries(store)
     with store.writing():
+        for picture, regions in exported.items():
+            note_export(store, picture, regions)
         store.run_many(
             "UPDATE files SET sidecars = ? WHERE path = ?",
             [
@@ -159,6 +168,11 @@ def _note_own_writing(store: Store, paths: list[str]) -> None:
                 if path in entries
             ],
         )
+
+
+def _is_own_table(path: Path) -> bool:
+    with path.open(encoding="utf-8-sig", errors="replace") as stream:
+        return stream.readline(1000).strip() in ("", ",".join(_CSV_COLUMNS))
 
 
 def _inert(text: object) -> str:

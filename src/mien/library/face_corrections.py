@@ -38,10 +38,11 @@ def reject(store: Store, given: Iterable[int | str]) -> None:
             store.run(
                 f"REPLACE INTO rejections SELECT id, person FROM faces WHERE id IN {LIST}", ids
             )
-            _take_out(store, faces)
+            loose = [*faces, *(face for one in people for face in _drawn_in_by(store, one, faces))]
+            _take_out(store, loose)
             for person in people:
                 statements.anchor(store, person)
-            regroup_nearby(store, faces)
+            regroup_nearby(store, loose)
 
 
 def ignore(store: Store, given: Iterable[int | str]) -> None:
@@ -103,6 +104,19 @@ def _followers(store: Store, source: int, moved: list[int]) -> tuple[list[int], 
         return table.ids[side & ~is_moved].tolist(), True
     # One person: a group without a name goes along whole, and one with a name stays who it is.
     return ([] if naming.name_of(store, source) else table.ids[~is_moved].tolist()), False
+
+
+def _drawn_in_by(store: Store, person: int, faces: list[int]) -> list[int]:
+    """The look-alikes that are with this person only because `faces` were confirmed as them."""
+    confirmed = store.column(
+        f"SELECT id FROM faces WHERE person = ? AND id IN {LIST} AND {CONFIRMED}",
+        person, listed(faces),
+    )  # fmt: skip
+    followers, is_mixed = _followers(store, person, confirmed) if confirmed else ([], False)
+    bound = store.column(
+        f"SELECT face FROM owners WHERE how != 'hold' AND face IN {LIST}", listed(followers)
+    )
+    return followers if is_mixed and not bound else []
 
 
 def _free_to_join(store: Store, faces: list[int], person: int) -> list[int]:

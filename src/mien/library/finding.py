@@ -6,12 +6,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import reduce
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 from mien.errors import MienError, NotFoundError
 from mien.library.naming import find_person, person_named
-from mien.library.records import Found
+from mien.library.records import Found, Person
 from mien.library.session import Session
 from mien.library.store import LIST, TIME, listed
 from mien.media.kinds import kind_of
@@ -46,7 +47,9 @@ def find(
 
 def _people_meant(session: Session, who: Any) -> list[int]:
     store = session.store
-    if isinstance(who, int) or (isinstance(who, str) and person_named(store, who)):
+    if isinstance(who, Integral | Person):
+        return [find_person(store, who.id if isinstance(who, Person) else int(who))]
+    if isinstance(who, str) and person_named(store, who):
         return [find_person(store, who)]
     if isinstance(who, str) and not os.path.isfile(os.path.expanduser(who)):  # noqa: PTH111, PTH113
         if kind_of(who):

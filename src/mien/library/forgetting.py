@@ -1,19 +1,22 @@
 """Erase a person's face data for good."""
 
+import logging
 import os
+import re
 from functools import partial
 from pathlib import Path
 
 from mien.library import importing, naming, statements
+from mien.library.edits import blanked
 from mien.library.reading import attempt
 from mien.library.records import Forgotten
 from mien.library.session import Session
-from mien.library.store import LIST, Store, listed
+from mien.library.store import LIST, SAID_OF_FACES, Store, listed
 from mien.media.photos import open_photo
 from mien.media.regions import read_tags
 from mien.media.walk import walk
 
-_SAID_OF_FACES = ("vouches", "rejections", "ignored", "drawn")
+logger = logging.getLogger(__name__)
 
 
 def forget(session: Session, who: int | str) -> Forgotten:
@@ -24,13 +27,37 @@ def forget(session: Session, who: int | str) -> Forgotten:
             statements.adopt(store, person)
             keys = store.column("SELECT key FROM spellings WHERE person = ?", person)
             faces = store.column("SELECT id FROM faces WHERE person = ?", person)
-            holders = _files_naming(keys, _paths_of(store, faces, keys))
+            keys += _exported_as(store, faces)
+            paths = _paths_of(store, faces, keys)
+            holders = _files_naming(keys, paths)
             _erase_faces(store, faces)
             _erase_name(store, person, keys)
             store.run("DELETE FROM steps")
         store.run("VACUUM")
     session.cache.clear()
+    if keys and (away := sum(not path.exists() for path in paths)):
+        logger.warning("%d of their files are not at hand, and may still hold the name.", away)
+    if named := next((path for path in paths if _is_in_path(keys, path)), None):
+        logger.warning(
+            "The name is in paths such as %s. Rename those, or a scan stores them again.", named
+        )
     return Forgotten(len(faces), holders)
+
+
+def _exported_as(store: Store, faces: list[int]) -> list[str]:
+    """Former names of these faces that were written to sidecars, and are no one else's now."""
+    return store.column(
+        f"""SELECT DISTINCT key FROM faces JOIN echoes USING (picture, x, y, w, h)
+        WHERE id IN {LIST} AND key NOT IN (SELECT key FROM spellings)""",
+        listed(faces),
+    )
+
+
+def _is_in_path(keys: list[str], path: Path) -> bool:
+    words = " ".join(re.findall(r"[^\W\d_]+", naming.name_key(str(path))))
+    return any(f" {key} " in f" {words} " for key in keys) or any(
+        naming.name_key(part) in keys for part in path.parts
+    )
 
 
 def _erase_faces(store: Store, faces: list[int]) -> None:
@@ -40,12 +67,13 @@ def _erase_faces(store: Store, faces: list[int]) -> None:
         FROM faces JOIN pictures ON pictures.id = picture WHERE faces.id IN {LIST}""",
         ids,
     )
-    store.run(
-        f"""UPDATE pictures SET thumbnail = NULL
-        WHERE id IN (SELECT picture FROM faces WHERE id IN {LIST})""",
+    for picture, thumbnail in store.rows(
+        f"""SELECT id, thumbnail FROM pictures
+        WHERE thumbnail NOT NULL AND id IN (SELECT picture FROM faces WHERE id IN {LIST})""",
         ids,
-    )
-    for table in _SAID_OF_FACES:
+    ):
+        store.run("UPDATE pictures SET thumbnail = ? WHERE id = ?", blanked(thumbnail), picture)
+    for table in SAID_OF_FACES:
         store.run(f"DELETE FROM {table} WHERE face IN {LIST}", ids)
     store.run(f"DELETE FROM faces WHERE id IN {LIST}", ids)
     if store.setting("crowd") == 1 or not store.value("SELECT 1 FROM embeddings LIMIT 1"):
@@ -57,14 +85,14 @@ def _erase_name(store: Store, person: int, keys: list[str]) -> None:
     for table in "names", "spellings", "vouches", "rejections":
         store.run(f"DELETE FROM {table} WHERE person = ?", person)
     store.run("DELETE FROM apart WHERE ? IN (person, other)", person)
-    for table in "tags", "captions":
+    for table in "tags", "captions", "echoes":
         store.run(f"DELETE FROM {table} WHERE key IN {LIST}", listed(keys))
     # An enrolled person's name is in the paths of their photos too.
     for path in store.column(
         """SELECT path FROM files JOIN pictures ON id = picture
         WHERE hash IN (SELECT hash FROM forgotten)"""
     ):
-        if any(naming.name_key(part) in keys for part in Path(os.fsdecode(path)).parts):
+        if _is_in_path(keys, Path(os.fsdecode(path))):
             store.run("DELETE FROM files WHERE path = ?", path)
 
 

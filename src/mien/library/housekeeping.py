@@ -17,11 +17,12 @@ def drop(session: Session, path: Path) -> int:
     What was said of their faces stays, as bare boxes, so that scanning them again brings it back.
     """
     store = session.store
-    with (
-        session.scanning(),
-        history.step(store, f"drop {path}"),
-    ):
-        pictures = store.column(f"DELETE FROM files WHERE {UNDER} RETURNING picture", *under(path))
+    path = inventory.as_indexed(store, path) or path
+    with session.scanning(), history.step(store, f"drop {path}"):
+        files = store.rows(
+            f"DELETE FROM files WHERE {UNDER} RETURNING picture, missing", *under(path)
+        )
+        pictures = [picture for picture, _ in files]
         folders = store.column(f"DELETE FROM folders WHERE {UNDER} RETURNING path", *under(path))
         if not pictures and not folders:
             raise NotFoundError(f"{path} is not in the library.")
@@ -38,7 +39,7 @@ def drop(session: Session, path: Path) -> int:
             GROUP BY person)""",
             ids, ids,
         )  # fmt: skip
-        for table in "tags", "embeddings", "portraits", "looks":
+        for table in "embeddings", "portraits", "looks":
             store.run(f"DELETE FROM {table} WHERE face IN ({faces})", ids)
         store.run(f"DELETE FROM faces WHERE picture IN {LIST} AND NOT {SPOKEN_OF}", ids)
         store.run(f"UPDATE pictures SET model = '', thumbnail = NULL WHERE id IN {LIST}", ids)
@@ -46,11 +47,12 @@ def drop(session: Session, path: Path) -> int:
             f"DELETE FROM pictures WHERE id IN {LIST} AND id NOT IN (SELECT picture FROM faces)",
             ids,
         )
-    return len(pictures)
+    return sum(not missing for _, missing in files)
 
 
 def backup(store: Store, path: Path, force: bool) -> None:
     check_output(store.path, path, force)
+    inventory.refuse_indexed(store, path)
     with replacing(path) as temporary:
         temporary.chmod(0o600)
         store.copy_to(temporary)

@@ -1,21 +1,20 @@
 """Name the faces in new photos and videos. Nothing is stored."""
 
 import logging
-import os
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from mien.errors import MienError, NotFoundError, UnreadableFileError
+from mien.errors import MienError, UnreadableFileError
+from mien.library.inventory import refuse_indexed
 from mien.library.known import KnownPeople, known_people
 from mien.library.reading import attempt
 from mien.library.records import Identified
-from mien.library.session import Session, absolute
+from mien.library.session import Session, expanded
 from mien.media.images import whole_pixels
 from mien.media.kinds import kind_of
 from mien.media.photos import as_photo
-from mien.media.walk import walk
 from mien.models.base import Face
 from mien.models.catalogue import ModelChoice
 from mien.models.finder import find_faces
@@ -32,9 +31,11 @@ _WORTH_A_POOL = 32  # photos; starting the workers costs about as much as readin
 def identify(
     session: Session, given: Sequence[Any], out: Path | None, force: bool, progress: Progress
 ) -> list[Identified]:
-    sources = list(_expanded(given))
+    sources = list(expanded(given))
     if out is not None and len(sources) != 1:
         raise MienError(f"A drawn copy is made of one file at a time; got {len(sources)}.")
+    if out is not None and str(out) != describe(sources[0]):  # that has its own message
+        refuse_indexed(session.store, out)
     choice, known = session.choice(), known_people(session)
     videos = [source for source in sources if _is_video(source)]
     rows = []
@@ -56,18 +57,6 @@ def identify(
 
 def _is_video(source: Any) -> bool:
     return isinstance(source, Path) and kind_of(source.name) == "video"
-
-
-def _expanded(given: Sequence[Any]) -> Iterator[Any]:
-    for source in given:
-        if not isinstance(source, str | os.PathLike):
-            yield source
-        elif (path := absolute(source)).is_dir():
-            yield from (Path(e.path) for e in walk(path) if e.kind == "video" or not e.twin)
-        elif path.exists():
-            yield path
-        else:
-            raise NotFoundError(f"{path} does not exist.")
 
 
 def _pass_over(source: Any, reason: str, among: Sequence[Any]) -> None:

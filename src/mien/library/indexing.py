@@ -80,7 +80,7 @@ class Indexer:
         return done
 
     def _search(self, videos: Sequence[tuple[Entry, Reading]]) -> None:
-        from mien.library.video_tasks import as_picture, search_videos
+        from mien.library.video_tasks import search_videos, with_tracks
 
         self._save()
         results = search_videos(
@@ -97,9 +97,7 @@ class Indexer:
             if result.warning:
                 logger.warning("%s: %s", entry.path, result.warning)
             self.read += 1
-            self._keep(
-                entry, replace(reading, picture=as_picture(reading.parts[0].video, result.tracks))
-            )
+            self._keep(entry, with_tracks(reading, result.tracks))
             self._save()
 
     def _read(

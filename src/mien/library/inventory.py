@@ -4,6 +4,7 @@ import glob
 import json
 import logging
 import os
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -33,10 +34,30 @@ def holds(store: Store, path: Path) -> bool:
     return bool(store.value(f"SELECT 1 FROM files WHERE {UNDER} LIMIT 1", *under(path)))
 
 
+def as_indexed(store: Store, path: Path) -> Path | None:
+    """How the library spells this file or folder, if it has it."""
+    forms = (Path(unicodedata.normalize(form, str(path))) for form in ("NFC", "NFD"))
+    return next((one for one in (path, path.resolve(), *forms) if holds(store, one)), None)
+
+
+def as_remembered(store: Store, path: Path) -> Path:
+    """A second way to a known folder, such as a link, must not double its files."""
+    known = remembered_folders(store)
+    if path in known or not path.is_dir():
+        return path
+    return next((other for other in known if other.is_dir() and other.samefile(path)), path)
+
+
+def refuse_indexed(store: Store, out: Path) -> None:
+    if out.is_file() and as_indexed(store, out):
+        raise MienError(f"{out} is in the library, and mien never changes a photo or video.")
+
+
 @dataclass
 class Changes:
     entries: list[Entry] = field(default_factory=list)  # new, changed, or from another model
     skipped: list[Skipped] = field(default_factory=list)
+    gone: list[str] = field(default_factory=list)  # since the last scan
 
 
 def stamp_of(entry: Entry) -> str:
@@ -108,7 +129,8 @@ def take_inventory(
         )
     }  # fmt: skip
     _count_raw_pairs_once(entries, known)
-    flips = [(1, path) for path, row in known.items() if not row[0] and path not in entries]
+    changes.gone = [path for path, row in known.items() if not row[0] and path not in entries]
+    flips = [(1, path) for path in changes.gone]
     for path, entry in entries.items():
         row = known.get(path)
         if row is None or row[1:] != (entry.size, entry.mtime_ns, stamp_of(entry), 1):
@@ -129,6 +151,14 @@ def _count_raw_pairs_once(entries: dict[str, Entry], known: dict[str, tuple[int,
     for raw in [entry for entry in entries.values() if entry.twin and entry.kind == "photo"]:
         if raw.twin in entries:
             del entries[raw.twin if raw.path in known and raw.twin not in known else raw.path]
+
+
+def mention_losses(store: Store, gone: Sequence[str]) -> None:
+    """Say how many of these files have not turned up elsewhere."""
+    lost = """SELECT 1 FROM files AS gone WHERE path = ?
+        AND NOT EXISTS (SELECT 1 FROM files WHERE picture = gone.picture AND NOT missing)"""
+    if count := sum(bool(store.value(lost, os.fsencode(path))) for path in gone):
+        logger.info("Files that are gone: %d. Their names are kept in case they return.", count)
 
 
 def _mention_absence(store: Store, folder: Path) -> None:

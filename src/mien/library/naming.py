@@ -9,21 +9,27 @@ from mien.library.store import Store
 
 LONGEST_NAME = 200
 _LARGEST_ID = 2**63 - 1
+_UNSEEN = ("Cc", "Cf", "Cs")
+_JOINERS = "\u200c\u200d"  # invisible too, but part of the spelling in some scripts
 
 
 def tidy_name(name: str) -> str:
     """One spelling for what looks the same: composed accents, single spaces, no control codes."""
     words = unicodedata.normalize("NFC", name).split()
-    return "".join(c for c in " ".join(words) if unicodedata.category(c) not in ("Cc", "Cs"))
+    kept = (c for c in " ".join(words) if c in _JOINERS or unicodedata.category(c) not in _UNSEEN)
+    return "".join(kept).strip(f" {_JOINERS}")
 
 
 def name_key(name: str) -> str:
     """What two names share if they differ only in case or Unicode form."""
     folded = unicodedata.normalize("NFKD", tidy_name(name)).casefold()
-    return unicodedata.normalize("NFKC", folded)
+    turkish = folded.replace("ı", "i").replace("i\u0307", "i")  # its two kinds of I swap cases
+    return unicodedata.normalize("NFKC", turkish)
 
 
 def checked_name(name: str) -> str:
+    if not isinstance(name, str):
+        raise MienError(f"A name is a text; got {name!r}.")
     name = tidy_name(name)
     if not 0 < len(name) <= LONGEST_NAME:
         raise MienError(f"A name has 1 to {LONGEST_NAME} characters; got {len(name)}.")
@@ -43,8 +49,8 @@ def person_named(store: Store, name: str) -> int | None:
 
 
 def written_id(who: int | str) -> int | None:
-    """The id in `7`, `"7"` or `"#7"`."""
-    text = str(who).strip().removeprefix("#")
+    """The id in `7`, `"7"` or `"#7"`, or of a record."""
+    text = str(getattr(who, "id", who)).strip().removeprefix("#")
     return min(int(text[:20]), _LARGEST_ID) if text.isdecimal() else None
 
 
@@ -81,9 +87,20 @@ def suggestion(store: Store, typed: str) -> str | None:
 
 
 def give_name(store: Store, person: int, name: str) -> None:
-    """Former spellings stay, so that old sidecars still mean this person."""
     store.run("REPLACE INTO names VALUES (?, ?, ?)", person, name, name_key(name))
     store.run("REPLACE INTO spellings VALUES (?, ?)", name_key(name), person)
+
+
+def retire_name(store: Store, person: int) -> None:
+    """Free the person's name for someone else, unless sidecars or folders know them by it."""
+    store.run(
+        """DELETE FROM spellings WHERE key = (SELECT key FROM names WHERE person = ?1)
+        AND NOT EXISTS (SELECT 1 FROM tags WHERE key = spellings.key)
+        AND NOT EXISTS (SELECT 1 FROM captions WHERE key = spellings.key)
+        AND NOT EXISTS (SELECT 1 FROM vouches WHERE person = ?1 AND how = 'enroll')""",
+        person,
+    )
+    store.run("DELETE FROM names WHERE person = ?", person)
 
 
 def next_person(store: Store) -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mien.errors import NotFoundError
-from mien.library.inventory import UNDER, holds, under
+from mien.library.inventory import UNDER, as_indexed, under
 from mien.library.naming import find_person, name_of
 from mien.library.records import FaceRecord, Person
 from mien.library.store import CONFIRMED, Store
@@ -34,7 +34,8 @@ def faces(store: Store, paths: Sequence[Path], who: int | str | None) -> list[Fa
         return face_records(store, condition, *person)
     records = []
     for path in dict.fromkeys(paths):
-        place = _as_indexed(store, path)
+        if not (place := as_indexed(store, path)):
+            raise NotFoundError(f"{path} is not in the library. Add it with `mien scan`.")
         records += face_records(store, f"{condition} AND {UNDER}", *person, *under(place))
     return records
 
@@ -56,10 +57,3 @@ def face_records(store: Store, condition: str, *parameters: Any) -> list[FaceRec
         )
         for face, path, x, y, w, h, person, name, sure, *times in rows
     ]
-
-
-def _as_indexed(store: Store, path: Path) -> Path:
-    for spelling in path, path.resolve():
-        if holds(store, spelling):
-            return spelling
-    raise NotFoundError(f"{path} is not in the library. Add it with `mien scan`.")

@@ -123,7 +123,7 @@ def _read(choice: ModelChoice | None, entry: Entry) -> Reading:
 
 
 def _read_video(entry: Entry, digest: bytes, *, plan: bool) -> Reading:
-    from mien.media.video import open_video
+    from mien.media.video import open_video, packets_of
 
     video = open_video(entry.path)
     if entry.twin and _is_live_half(video, entry.twin):
@@ -134,7 +134,11 @@ def _read_video(entry: Entry, digest: bytes, *, plan: bool) -> Reading:
         return reading
     from mien.tools.tracks import plan_parts
 
-    return replace(reading, parts=plan_parts(video))
+    coded = xxhash.xxh3_128(repr((video.size, video.orientation, round(video.duration))).encode())
+    for packet in packets_of(video.path):
+        coded.update(memoryview(packet))
+    unsearched = Picture(coded.digest(), "video", video.size, [], duration=video.duration)
+    return replace(reading, picture=unsearched, parts=plan_parts(video))
 
 
 def _is_live_half(video: "Video", still: str) -> bool:

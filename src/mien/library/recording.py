@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from mien.library import edits, importing
+from mien.library import echoes, edits, importing
 from mien.library.inventory import stamp_of
 from mien.library.matching import Place, is_forgotten, pair_places, places_of
 from mien.library.reading import Picture, Reading, StoredFace
@@ -23,14 +23,16 @@ def picture_with_content(store: Store, entry: Entry, digest: bytes) -> tuple[int
 
 def record_file(store: Store, entry: Entry, reading: Reading, identity: str) -> None:
     path = os.fsencode(entry.path)
-    before = store.rows("SELECT picture, sidecars FROM files WHERE path = ?", path)
-    old, old_stamp = before[0] if before else (None, "")
+    before = store.rows("SELECT picture, sidecars, digest FROM files WHERE path = ?", path)
+    old, old_stamp, old_digest = before[0] if before else (None, "", None)
     picture = None if reading.is_live_half else reading.known_picture
+    is_edit = False
     if found := reading.picture:
         picture, _ = picture_with_content(store, entry, reading.digest) or (None, None)
         picture = picture or picture_with_hash(store, found)
         if picture is None and old is not None:
             picture = edits.follow_edit(store, old, path, found)
+            is_edit = picture is not None
         picture = record_picture(store, found, identity, picture)
     store.run(
         "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)",
@@ -41,10 +43,13 @@ def record_file(store: Store, entry: Entry, reading: Reading, identity: str) -> 
         return
     if not before:
         _mark_left_behind(store, picture, path)
-    was_replaced = old != picture and old_stamp == stamp_of(entry) != ""
-    # A sidecar that outlives its photo still describes the old one.
-    if not (old and was_replaced and importing.came_with(store, old, picture, reading.tags)):
-        importing.import_tags(store, picture, reading.tags)
+    # Metadata that outlives a picture's pixels still describes the old ones.
+    is_outlived = is_edit or (old != picture and old_stamp == stamp_of(entry) != "")
+    if old and is_outlived and importing.keys_in(reading.tags) <= importing.keys_of(store, old):
+        echoes.note_leftovers(store, picture, reading.tags)
+    else:
+        is_news = bool(before) and (old_stamp, old_digest) != (stamp_of(entry), reading.digest)
+        importing.import_tags(store, picture, path, reading.tags, is_news=is_news)
 
 
 def picture_with_hash(store: Store, found: Picture) -> int | None:

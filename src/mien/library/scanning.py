@@ -56,6 +56,7 @@ class Scan:
             indexer.index(changes.entries)
             self.read += indexer.read
             self.skipped += indexer.skipped
+        inventory.mention_losses(store, changes.gone)
 
     def calibrate(self) -> None:
         from mien.library.calibrating import calibrate_library
@@ -66,11 +67,13 @@ class Scan:
     def group(self) -> None:
         store = self.store
         if store.value("SELECT 1 FROM faces WHERE NOT settled LIMIT 1"):
+            from mien.library.heirs import inherit_from_vanished
             from mien.library.regrouping import regroup
 
             self.progress("Grouping", 0, None)
             with store.writing():
                 self.calibrate()
+                inherit_from_vanished(store)
                 regroup(store)
                 history.note_grouping(store)
 
@@ -100,6 +103,7 @@ def scan(
     workers: Workers,
     progress: Progress,
 ) -> ScanReport:
+    paths = [inventory.as_remembered(session.store, path) for path in paths]
     folders = inventory.folders_to_scan(session.store, paths, exclude)
     with start_scan(session, workers, progress) as running:
         running.index(folders)

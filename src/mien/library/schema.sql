@@ -66,6 +66,13 @@ CREATE TABLE captions (
     key TEXT NOT NULL, name TEXT NOT NULL,
     PRIMARY KEY (picture, key)
 ) WITHOUT ROWID;
+-- Names in metadata that must not be imported. One with no box has zeros.
+CREATE TABLE echoes (
+    picture INTEGER NOT NULL REFERENCES pictures ON DELETE CASCADE,
+    key TEXT NOT NULL,
+    x INTEGER NOT NULL, y INTEGER NOT NULL, w INTEGER NOT NULL, h INTEGER NOT NULL,
+    PRIMARY KEY (picture, key, x, y, w, h)
+) WITHOUT ROWID;
 
 -- What the user said. No computation changes these.
 

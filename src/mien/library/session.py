@@ -3,14 +3,15 @@
 import json
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from mien.errors import LibraryError, MienError, ModelUnavailableError
+from mien.errors import LibraryError, MienError, ModelUnavailableError, NotFoundError
 from mien.library.store import Store
+from mien.media.walk import walk
 from mien.models.catalogue import CLASSIC, SFACE, ModelChoice, choose_model, requested_model
 from mien.models.thresholds import SFACE_THRESHOLDS, Thresholds
 
@@ -22,6 +23,19 @@ StrPath = str | os.PathLike[str]
 def absolute(path: StrPath) -> Path:
     """Links are not resolved: the user's name for a drive outlasts its mount point."""
     return Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100
+
+
+def expanded(given: Iterable[Any]) -> Iterator[Any]:
+    """Absolute paths of files, in place of paths and folders; images pass as they are."""
+    for source in given:
+        if not isinstance(source, str | os.PathLike):
+            yield source
+        elif (path := absolute(source)).is_dir():
+            yield from (Path(e.path) for e in walk(path) if e.kind == "video" or not e.twin)
+        elif path.exists():
+            yield path
+        else:
+            raise NotFoundError(f"{path} does not exist.")
 
 
 def stored_thresholds(store: Store) -> Thresholds:

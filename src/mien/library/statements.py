@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from mien.errors import MienError, NotFoundError
-from mien.library.naming import name_of, written_id
+from mien.library.naming import name_of, retire_name, written_id
 from mien.library.session import stored_thresholds
 from mien.library.store import LIST, Store, listed
 from mien.library.vectors import load_faces
@@ -68,17 +68,18 @@ def adopt(store: Store, person: int) -> None:
         transfer(store, other, person)
 
 
-def keep_imports(store: Store, person: int) -> None:
-    """Make imported names the user's own, before the name that they hang on changes."""
+def give_up_name(store: Store, person: int) -> None:
+    """Make imported and enrolled faces the user's own word, as the name that they hang on goes."""
     store.run(
         "REPLACE INTO vouches SELECT face, person, 'import' FROM imports WHERE person = ?", person
     )
+    retire_name(store, person)
+    store.run("UPDATE vouches SET how = 'assign' WHERE person = ? AND how = 'enroll'", person)
 
 
 def transfer(store: Store, source: int, target: int) -> None:
     """Make everything that was said of `source` hold for `target`."""
-    keep_imports(store, source)
-    store.run("DELETE FROM names WHERE person = ?", source)
+    give_up_name(store, source)
     for table in "spellings", "vouches", "rejections", "apart":
         store.run(f"UPDATE OR REPLACE {table} SET person = ? WHERE person = ?", target, source)
     store.run("UPDATE OR REPLACE apart SET other = ? WHERE other = ?", target, source)

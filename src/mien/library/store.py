@@ -3,8 +3,10 @@
 import json
 import os
 import sqlite3
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +21,17 @@ LIST = "(SELECT value FROM json_each(?))"
 # True for a row of `faces` whose picture is at hand.
 PRESENT = """(EXISTS (SELECT 1 FROM files WHERE picture = faces.picture AND NOT missing)
     OR (SELECT kind FROM pictures WHERE id = faces.picture) = 'array')"""
-# True for a row of `faces` that someone has said something about.
-SPOKEN_OF = """(id IN (SELECT face FROM vouches) OR id IN (SELECT face FROM rejections)
-    OR id IN ignored OR id IN drawn OR id IN (SELECT face FROM tags))"""
+# The tables that say something of a face, with their other columns.
+SAID_OF_FACES = {
+    "vouches": ["person", "how"],
+    "rejections": ["person"],
+    "ignored": [],
+    "drawn": [],
+    "tags": ["name", "key", "guessed"],
+}
+SPOKEN_FACES = " UNION ALL ".join(f"SELECT face FROM {table}" for table in SAID_OF_FACES)
+# True for a row of `faces` that is among those.
+SPOKEN_OF = f"({' OR '.join(f'id IN (SELECT face FROM {table})' for table in SAID_OF_FACES)})"
 # True for a row of `faces` that the user has vouched for.
 CONFIRMED = """(
     EXISTS (SELECT 1 FROM vouches WHERE face = faces.id AND how NOT IN ('merge', 'hold'))
@@ -65,6 +75,7 @@ class Store:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._writer = threading.RLock()  # or a second thread would join the first's transaction
         _create_private(path)
         with self._explaining():
             self._connection = sqlite3.connect(
@@ -80,8 +91,10 @@ class Store:
         self._connection.close()
 
     def rows(self, sql: str, *parameters: Any) -> list[Any]:
+        # SQLite would take a NumPy integer for bytes.
+        plain = [int(value) if isinstance(value, Integral) else value for value in parameters]
         with self._explaining():
-            return self._connection.execute(sql, parameters).fetchall()
+            return self._connection.execute(sql, plain).fetchall()
 
     def batches(self, sql: str, *parameters: Any) -> Iterator[list[Any]]:
         """The rows of a large result, some thousands at a time."""
@@ -117,17 +130,18 @@ class Store:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """All or nothing. An inner block belongs to the outer one."""
-        if self._connection.in_transaction:
-            yield
-            return
-        self.run("BEGIN IMMEDIATE")
-        try:
-            yield
-            self.recount()
-            self.run("COMMIT")
-        except BaseException:
-            self._connection.rollback()
-            raise
+        with self._writer:
+            if self._connection.in_transaction:
+                yield
+                return
+            self.run("BEGIN IMMEDIATE")
+            try:
+                yield
+                self.recount()
+                self.run("COMMIT")
+            except BaseException:
+                self._connection.rollback()
+                raise
 
     def recount(self) -> None:
         """Bring the table `groups` up to date."""

@@ -5,10 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-import xxhash
-
-from mien.library.reading import Picture, StoredFace, attempt
-from mien.media.video import Video
+from mien.library.reading import Reading, StoredFace, attempt
 from mien.models.catalogue import ModelChoice
 from mien.models.loading import load
 from mien.models.thresholds import Thresholds
@@ -44,12 +41,9 @@ def search_videos(
         yield replace(joined, warning=f"only partly read: {reasons[0]}") if reasons else joined
 
 
-def as_picture(video: Video, tracks: Sequence[Track]) -> Picture:
-    """A video is known by what was found in it, which an edit of its tags leaves the same."""
+def with_tracks(reading: Reading, tracks: Sequence[Track]) -> Reading:
     faces = [StoredFace.of(t.face, t.portrait, t.start, t.end, t.moment) for t in tracks]
-    found = [(face.box, face.start, face.end, face.vector) for face in faces]
-    digest = xxhash.xxh3_128_digest(repr((video.size, round(video.duration, 1), found)).encode())
-    return Picture(digest, "video", video.size, faces, duration=video.duration)
+    return replace(reading, picture=reading.picture and replace(reading.picture, faces=faces))
 
 
 def _search_part(choice: ModelChoice, part: Part) -> PartResult | str:

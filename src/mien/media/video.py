@@ -7,11 +7,12 @@ for frame in video.frames(start=2.0, end=5.0):
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -72,6 +73,12 @@ class Video:
         with open_container(self.path) as container:
             stream = picture_stream(container)
             return [self.timeline.keyframe_before(container, stream, time) for time in times]
+
+
+def packets_of(path: Path) -> Iterator[av.Packet[Any]]:
+    """The coded picture, as far as it can be read. Editing tags or sound leaves it alone."""
+    with open_container(path) as container, suppress(av.FFmpegError, OSError):
+        yield from (packet for packet in container.demux(picture_stream(container)) if packet.size)
 
 
 def open_video(path: str | os.PathLike[str]) -> Video:

@@ -17,8 +17,8 @@ def matching_face(faces: Vectors, others: Sequence[Vectors], thresholds: Thresho
     """The face that the person's `others` photos show too, unless a second one is as likely."""
     best = np.array([(faces @ other.T).max(axis=1) for other in others])
     support = np.where(best >= thresholds.verify, best, 0).sum(axis=0)
-    first, second = np.argsort(-support)[:2]
-    return int(first) if support[first] > 1.25 * support[second] else None
+    runner_up = np.sort([0, *support])[-2]
+    return int(support.argmax()) if support.max() > 1.25 * runner_up else None
 
 
 def prominent_face(boxes: Sequence[Box], size: tuple[int, int]) -> int | None:

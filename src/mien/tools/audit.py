@@ -142,7 +142,7 @@ def report(
     kinds = Counter(finding.kind for finding in audit.findings)
     logger.info("Flagged %d of %d photos.", len(audit.flags), len(audit.flags) + len(audit.kept))
     if unjudged := kinds["too_small"] + kinds["no_main_person"]:
-        logger.info("People who could not be judged: %d.", unjudged)
+        logger.info("People who could not be judged: %d. `--people` says why.", unjudged)
     return AuditReport(
         [
             Suspect(

@@ -66,10 +66,10 @@ def compare(
     loaded = _seen.get(next(iter(identities), "")) or _model(model, models)
     if identities - {loaded.identity}:
         raise MienError(f"These faces come from the model {identities.pop()}; pass it as `model`.")
-    first, second = (
-        np.asarray(face.embedding if isinstance(face, Face) else face, np.float32)
-        for face in (a, b)
-    )
+    try:
+        first, second = (np.asarray(getattr(f, "embedding", f), np.float32) for f in (a, b))
+    except (TypeError, ValueError):
+        raise MienError("Give one face or embedding on each side; `detect` lists faces.") from None
     if first.ndim != 1 or first.shape != second.shape:
         raise MienError(
             f"Embeddings are vectors of one length; got {first.shape} and {second.shape}."
