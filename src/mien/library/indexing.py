@@ -21,8 +21,8 @@ from mien.tools.workers import Crashed, Workers
 logger = logging.getLogger(__name__)
 
 _COMMIT_EVERY = 0.5  # seconds
-# Small files travel together, since a task costs as much as a tenth of a thumbnail.
-_BATCH_FILES, _BATCH_BYTES = 16, 2**20
+# Files travel together, since a task on a cluster costs a tenth as much as a photo.
+_BATCH_FILES, _BATCH_BYTES = 16, 2**24
 
 
 class Indexer:

@@ -5,7 +5,7 @@ from typing import Any
 
 from mien.errors import MienError
 from mien.models.catalogue import ModelChoice, cache_folder
-from mien.tools.workers import Workers
+from mien.tools.workers import Workers, keep_buffers
 
 try:
     from distributed import Client, KilledWorker, Security, WorkerPlugin
@@ -32,6 +32,7 @@ class ModelFiles(WorkerPlugin):
         from mien.media.atomic import replacing
 
         cv2.setNumThreads(1)
+        keep_buffers()
         cache_folder().mkdir(parents=True, exist_ok=True)
         for name, graph in self._graphs.items():
             if not (cache_folder() / name).exists():

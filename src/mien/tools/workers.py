@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -19,9 +20,7 @@ Result = TypeVar("Result")
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
 )
-# glibc hands a photo's buffers back to the system after each use; fetching them again adds a
-# quarter to the decoding time.
-_KEEP_BUFFERS = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 # loky takes 300 MB of growth for a leak, which the models and one large photo can exceed.
 _ALLOW_GROWTH = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
 _IN_FLIGHT_A_WORKER = 4
@@ -61,8 +60,8 @@ class Workers:
             def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
                 super().shutdown(wait, kill_workers=cancel_futures)
 
-        settings = _ONE_THREAD | _KEEP_BUFFERS | _ALLOW_GROWTH
-        return cls(lambda: Pool(count, initializer=_follow_parent, env=settings), count)
+        settings = _ONE_THREAD | _ALLOW_GROWTH
+        return cls(lambda: Pool(count, initializer=_start_worker, env=settings), count)
 
     @classmethod
     def borrowed(cls, executor: Executor, jobs: int | None = None) -> "Workers":
@@ -136,6 +135,20 @@ class Workers:
 
 def _preload(module: str) -> None:
     import_module(module)
+
+
+def keep_buffers() -> None:
+    """glibc gives a photo's buffers back after each use, which adds a quarter to the decoding."""
+    import ctypes
+
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
+        libc.mallopt(_M_MMAP_THRESHOLD, 2**25)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2**26)
+
+
+def _start_worker() -> None:
+    keep_buffers()
+    _follow_parent()
 
 
 def _follow_parent() -> None:
