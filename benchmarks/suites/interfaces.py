@@ -38,7 +38,11 @@ def with_libraries(data: Path, *libraries: Path) -> Iterator[Table]:
 
 
 def _rows(columns: list[dict[str, float]]) -> list[list[str]]:
-    return [[label, *(f"{column[label]:.3g} s" for column in columns)] for label in columns[0]]
+    return [[label, *(_written(column[label]) for column in columns)] for label in columns[0]]
+
+
+def _written(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 0.1 else f"{seconds * 1000:.2g} ms"
 
 
 def _commands(data: Path, library: Path) -> Iterator[tuple[str, float]]:

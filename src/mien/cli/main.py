@@ -1,5 +1,6 @@
 """The `mien` command: global options, the list of commands, and how errors end it."""
 
+import gc
 import logging
 import os
 import signal
@@ -68,6 +69,9 @@ class _Messages(logging.Handler):
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # idle threads would spin for 0.1 s
+    gc.set_threshold(
+        100_000
+    )  # collecting every 700 objects slows start-up and long lists by a fifth
     logger = logging.getLogger("mien")
     logger.addHandler(_Messages())
     logger.setLevel(logging.INFO)

@@ -29,13 +29,14 @@ def find(
     if not whom:
         raise MienError("Say whom to find: a name, an id or a photo.")
     first, last = _date_prefix(since), _date_prefix(until)
+    dated, dates = (f"{TIME} BETWEEN ? AND ?", (first, last + "~")) if first or last else ("1", ())
     sightings = []
     for who in whom:
         spans: dict[bytes, list[Span]] = defaultdict(list)
         for path, start, end in session.store.rows(
             f"""SELECT path, start, end FROM faces JOIN files USING (picture)
-            WHERE person IN {LIST} AND NOT missing AND {TIME} >= ? AND {TIME} < ?""",
-            listed(_people_meant(session, who)), first, last + "~",
+            WHERE person IN {LIST} AND NOT missing AND {dated}""",
+            listed(_people_meant(session, who)), *dates,
         ):  # fmt: skip
             spans[path] += [] if start is None else [(start, end)]
         sightings.append(spans)
