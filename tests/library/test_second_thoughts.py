@@ -264,3 +264,13 @@ def test_only_miens_own_table_is_replaced(album, ada):
     with pytest.raises(MienError, match="not a table from mien"):
         album.library.export(csv=other)
     assert other.read_text() == "precious"
+
+
+def test_a_correction_overrules_the_tag_of_a_cropped_photo_too(album):
+    sidecar(album, "a0.jpg", middle("Wrong"))
+    album.fill(a=1)
+    album.library.assign(album.face("a0.jpg"), "Ada")
+    edit(album.folder / "a0.jpg", lambda image: image.crop((16, 0, 160, 160)))
+    sidecar(album, "a0.jpg", area("Wrong", 0.45, 0.5, 0.6, 0.6))
+    album.scan()
+    assert album.names() == {"a0": "Ada"}

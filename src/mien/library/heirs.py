@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from mien.library.store import LIST, PRESENT, SAID_OF_FACES, SPOKEN_FACES, SPOKEN_OF, Store, listed
+from mien.library.store import LIST, PRESENT, SAID_OF_FACES, SPOKEN_FACES, Store, listed
 from mien.library.vectors import load_faces
 from mien.methods.neighbours import nearest
 
@@ -18,7 +18,12 @@ def inherit_from_vanished(store: Store) -> None:
     if not gone:
         return
     old = load_faces(store, f"id IN {LIST}", listed(gone))
-    new = load_faces(store, f"NOT settled AND person IS NULL AND NOT {SPOKEN_OF}")
+    # A new face may have a tag already, and the user's word overrules that as it did before.
+    new = load_faces(
+        store,
+        """NOT settled AND person IS NULL AND id NOT IN ignored
+        AND id NOT IN (SELECT face FROM vouches) AND id NOT IN (SELECT face FROM rejections)""",
+    )
     if not (old.quality.any() and new.quality.any()):
         return
     # The latest comes first among equals, since it may have been corrected once more.
@@ -34,9 +39,8 @@ def copy_statements(store: Store, sources: Mapping[int, int]) -> None:
     given = json.dumps(sources)
     for table, columns in SAID_OF_FACES.items():
         values = ", ".join(["heir", *columns])
-        store.run(
-            f"INSERT INTO {table} SELECT {values} FROM {pairs} JOIN {table} ON face = source", given
-        )
+        rows = f"SELECT {values} FROM {pairs} JOIN {table} ON face = source"
+        store.run(f"INSERT OR IGNORE INTO {table} {rows}", given)
     if sources:
         store.run(
             f"""INSERT INTO changes SELECT NULL, step, target, added, heir, b, c
