@@ -6,6 +6,8 @@ import pytest
 from hypothesis import settings
 from PIL import Image
 
+os.environ["SCIPY_ARRAY_API"] = "1"  # before SciPy loads, or scikit-learn skips a check
+
 ROOT = Path(__file__).parent.parent
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)

@@ -44,10 +44,9 @@ def classifier(request):
 
 @parametrize_with_checks(
     [family(image_shape=(1, -1)) for family in (*FAMILIES, PyramidLBP)],
+    expected_failed_checks=lambda _: CANNOT_APPLY,
 )
 def test_scikit_learn_checks(estimator, check):
-    if reason := CANNOT_APPLY.get(check.func.__name__):
-        pytest.skip(reason)
     check(estimator)
 
 
