@@ -1,8 +1,9 @@
-"""Time whole commands, start-up included."""
+"""Time whole commands, start-up included, and calls."""
 
 import subprocess
 import sys
-from collections.abc import Sequence
+import timeit
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,3 +38,8 @@ def mien(*arguments: object, library: Path | None = None) -> Run:
     return timed(
         [sys.executable, "-m", "mien", *(["--library", library] if library else []), *arguments]
     )
+
+
+def thrice(call: Callable[[], object]) -> list[float]:
+    """The seconds that each of three calls takes, in this process."""
+    return timeit.repeat(call, setup="gc.enable()", repeat=3, number=1)

@@ -1,7 +1,6 @@
 """The ensemble's single solve, beside one scikit-learn model for each tree."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from sklearn.linear_model import RidgeClassifier
 
 from benchmarks.aligned_splits import AlignedSet
 from benchmarks.report import Table
+from benchmarks.timing import thrice
 from mien.methods import QuadTreeEnsemble
 from mien.methods.face_maps import detail_maps, shape_maps, small_faces
 from mien.methods.tree_encoding import encode, fine_cells
@@ -22,8 +22,8 @@ def run(data: Path) -> Iterator[Table]:
         faces = AlignedSet(data, name)
         train = faces.training_rows(photos, 0)
         images, labels, ensemble = faces.images[train], faces.labels[train], QuadTreeEnsemble()
-        ours = _seconds(partial(ensemble.fit, images, labels))
-        theirs = _seconds(partial(_fit_each_tree, ensemble.partitions_, images, labels))
+        ours = min(thrice(partial(ensemble.fit, images, labels)))
+        theirs = min(thrice(partial(_fit_each_tree, ensemble.partitions_, images, labels)))
         rows.append((f"{title} {photos}", f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}"))
     headings = "Data", "`QuadTreeEnsemble.fit`, s", "`RidgeClassifier` for each tree, s", "Ratio"
     yield Table("few-examples-speed", headings, rows)
@@ -36,12 +36,3 @@ def _fit_each_tree(partitions, images, labels) -> None:
         for partition in partitions:
             rows = encode(maps, fine_cells(partition)).reshape(len(row_labels), -1)
             RidgeClassifier().fit(rows, row_labels)
-
-
-def _seconds(job: Callable[[], object]) -> float:
-    times = []
-    for _ in range(3):
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return min(times)

@@ -4,7 +4,6 @@ import json
 import shutil
 import statistics
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -26,10 +25,10 @@ def run(data: Path) -> Iterator[Table]:
         small, large = scratch / "small/a.mien", scratch / "large/a.mien"
         fill_library(small, _FACES // 1000, _PEOPLE // 1000)
         fill_library(large, _FACES, _PEOPLE)
-        yield from with_libraries(data, small, large)
+        yield from _with_libraries(data, small, large)
 
 
-def with_libraries(data: Path, *libraries: Path) -> Iterator[Table]:
+def _with_libraries(data: Path, *libraries: Path) -> Iterator[Table]:
     headings = "1,000 faces", "1,000,000 faces"
     commands = [dict(_commands(data, library)) for library in libraries]
     yield Table("commands", ("Command", *headings), _rows(commands))
@@ -142,9 +141,4 @@ def _rescan(photo: Path, scratch: Path) -> float:
 
 
 def _median_seconds(call: Callable[[], object]) -> float:
-    times = []
-    for _ in range(3):
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
+    return statistics.median(timing.thrice(call))

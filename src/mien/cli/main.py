@@ -69,9 +69,7 @@ class _Messages(logging.Handler):
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # idle threads would spin for 0.1 s
-    gc.set_threshold(
-        100_000
-    )  # collecting every 700 objects slows start-up and long lists by a fifth
+    gc.set_threshold(100_000)  # frequent collections slow start-up and long lists
     logger = logging.getLogger("mien")
     logger.addHandler(_Messages())
     logger.setLevel(logging.INFO)

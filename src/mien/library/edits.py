@@ -59,13 +59,12 @@ def _box_mover(store: Store, old: int, found: Picture) -> Callable[[Box], Box] |
         "SELECT width, height, duration, thumbnail FROM pictures WHERE id = ?", old
     )
     if thumbnail and found.thumbnail:
+        is_blanked = thumbnail == blanked(thumbnail)
+        least = _SAME_BLANKED if is_blanked else _SAME_THUMBNAIL
         before, after = (
             np.frombuffer(t, np.uint8).reshape(THUMBNAIL_SIDE, -1)
-            for t in (thumbnail, found.thumbnail)
+            for t in (thumbnail, blanked(found.thumbnail) if is_blanked else found.thumbnail)
         )
-        least = _SAME_THUMBNAIL
-        if thumbnail == blanked(thumbnail):
-            after, least = (after > np.median(after)).astype(np.uint8), _SAME_BLANKED
         fits = {turn: _correlation(upright_pixels(before, turn), after) for turn in STEPS}
         turn = max(fits, key=lambda turn: fits[turn])
         if fits[turn] < least:

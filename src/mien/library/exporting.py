@@ -140,16 +140,15 @@ def _photos_to_export(store: Store, entries: dict[str, Entry]) -> list[Any]:
 def _recogniser(store: Store, picture: int, is_in_step: bool) -> Callable[[Region], bool]:
     """Tell the regions that the library has taken into account from another program's news."""
     places = [*places_of(store, picture).values(), *forgotten_places(store, picture)]
-
     echoes = Echoes(store, picture)
 
     def known(region: Region) -> bool:
+        if echoes.has_region(region):
+            return True
         is_ours = region.guessed or store.value(
             "SELECT 1 FROM spellings WHERE key = ?", name_key(region.name)
         )
-        return echoes.has_region(region) or (
-            bool(is_in_step or is_ours) and any(map(Place(region.box).likeness, places))
-        )
+        return bool(is_in_step or is_ours) and any(map(Place(region.box).likeness, places))
 
     return known
 

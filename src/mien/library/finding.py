@@ -48,9 +48,8 @@ def find(
 
 def _people_meant(session: Session, who: Any) -> list[int]:
     store = session.store
-    if isinstance(who, Integral | Person):
-        return [find_person(store, who.id if isinstance(who, Person) else int(who))]
-    if isinstance(who, str) and person_named(store, who):
+    is_id = isinstance(who, Integral | Person)
+    if is_id or (isinstance(who, str) and person_named(store, who)):
         return [find_person(store, who)]
     if isinstance(who, str) and not os.path.isfile(os.path.expanduser(who)):  # noqa: PTH111, PTH113
         if kind_of(who):

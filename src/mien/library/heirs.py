@@ -17,16 +17,18 @@ def inherit_from_vanished(store: Store) -> None:
     gone = store.column(f"SELECT id FROM faces WHERE id IN ({SPOKEN_FACES}) AND NOT {PRESENT}")
     if not gone:
         return
-    old = load_faces(store, f"id IN {LIST}", listed(gone))
     # A new face may have a tag already, and the user's word overrules that as it did before.
     new = load_faces(
         store,
         """NOT settled AND person IS NULL AND id NOT IN ignored
         AND id NOT IN (SELECT face FROM vouches) AND id NOT IN (SELECT face FROM rejections)""",
     )
-    if not (old.quality.any() and new.quality.any()):
+    if not new.quality.any():
         return
-    # The latest comes first among equals, since it may have been corrected once more.
+    old = load_faces(store, f"id IN {LIST}", listed(gone))
+    if not old.quality.any():
+        return
+    # Of several matches the latest counts, since it may have been corrected once more.
     cosines, found = nearest(new.vectors, old.vectors, 4)
     latest = np.where(cosines >= _SAME_SHOT, old.ids[found], 0).max(axis=1)
     heirs = zip(new.ids.tolist(), latest.tolist(), strict=True)

@@ -12,10 +12,11 @@ def rate_quality(detection: Detection, crop: Image) -> float:
 
     Each scale passes `GOOD_QUALITY` where strangers begin to look alike to the embedding.
     """
+    crispness, contrast = _sharpness_and_contrast(crop)
     marks = [
         _on_scale(detection.box[2], 8, 24, 100),
-        _on_scale(sharpness(crop), 0.05, 0.25, 0.9),
-        _on_scale(cv2.meanStdDev(_middle(crop))[1].item(), 1.5, 5, 25),
+        _on_scale(crispness, 0.05, 0.25, 0.9),
+        _on_scale(contrast, 1.5, 5, 25),
         _on_scale(-_turn(detection), -1.6, -0.8, 0),
         _on_scale(detection.score, 0.6, 0.8, 0.93),
     ]
@@ -24,14 +25,15 @@ def rate_quality(detection: Detection, crop: Image) -> float:
 
 def sharpness(crop: Image) -> float:
     """Fine detail over contrast, in the middle of an aligned face."""
-    middle = _middle(crop)
-    detail = cv2.meanStdDev(cv2.Laplacian(middle, cv2.CV_16S)[1:-1, 1:-1])[1].item()
-    return detail / (cv2.meanStdDev(middle)[1].item() + 2)
+    return _sharpness_and_contrast(crop)[0]
 
 
-def _middle(crop: Image) -> Image:
+def _sharpness_and_contrast(crop: Image) -> tuple[float, float]:
     grey = crop if crop.ndim == 2 else cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY)
-    return cv2.resize(grey, (56, 56), interpolation=cv2.INTER_AREA)[14:50, 12:44]
+    middle = cv2.resize(grey, (56, 56), interpolation=cv2.INTER_AREA)[14:50, 12:44]
+    detail = cv2.meanStdDev(cv2.Laplacian(middle, cv2.CV_16S)[1:-1, 1:-1])[1].item()
+    contrast = cv2.meanStdDev(middle)[1].item()
+    return detail / (contrast + 2), contrast
 
 
 def _turn(detection: Detection) -> float:
