@@ -274,3 +274,22 @@ def test_a_correction_overrules_the_tag_of_a_cropped_photo_too(album):
     sidecar(album, "a0.jpg", area("Wrong", 0.45, 0.5, 0.6, 0.6))
     album.scan()
     assert album.names() == {"a0": "Ada"}
+
+
+def test_a_file_that_starts_with_a_blank_line_is_not_miens_table(album, ada):
+    notes = album.root / "notes.txt"
+    notes.write_text("\nprecious")
+    with pytest.raises(MienError, match="not a table from mien"):
+        album.library.export(csv=notes)
+    assert notes.read_text() == "\nprecious"
+
+
+def test_exporting_folders_renews_moved_links_and_spares_the_users_own(album, ada):
+    out = album.root / "people"
+    album.library.export(folders=out)
+    (out / "Ada/mine.jpg").symlink_to("a0.jpg")
+    moved = album.folder.rename(album.root / "moved")
+    album.scan(moved)
+    album.library.drop(album.folder)
+    album.library.export(folders=out)
+    assert (out / "Ada/mine.jpg").samefile(moved / "a0.jpg")

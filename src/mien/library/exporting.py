@@ -4,6 +4,7 @@ import csv
 import os
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +93,7 @@ def export_folders(store: Store, folder: Path, dry_run: bool) -> Exported:
     if not dry_run:
         is_new = not folder.exists() or not any(walk(folder))
         folder.mkdir(parents=True, exist_ok=True)
-        write_links(folder, links, lambda file: not file.exists() or inventory.holds(store, file))
+        write_links(folder, links, partial(_is_own_target, store))
         if is_new:  # or a scan would take the links for copies
             inventory.exclude_from_scans(store, folder)
     return Exported(list(links), [])
@@ -169,9 +170,14 @@ def _note_own_writing(store: Store, exported: dict[int, list[Region]], paths: li
         )
 
 
+def _is_own_target(store: Store, target: Path) -> bool:
+    """mien links by absolute path, to files that are indexed or have since moved."""
+    return target.is_absolute() and (not target.exists() or inventory.holds(store, target))
+
+
 def _is_own_table(path: Path) -> bool:
     with path.open(encoding="utf-8-sig", errors="replace") as stream:
-        return stream.readline(1000).strip() in ("", ",".join(_CSV_COLUMNS))
+        return stream.readline(1000) in ("", ",".join(_CSV_COLUMNS) + "\n")
 
 
 def _inert(text: object) -> str:
