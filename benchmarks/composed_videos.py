@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from mien.media.photos import as_photo
+from mien.media.photo.reader import as_photo
 from tests.support.videos import write_video
 
 RATE = 30

@@ -9,8 +9,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from mien.models.arcface import SIDE, TEMPLATE
-from mien.models.geometry import fit_similarity
+from mien.models.pipeline.arcface import SIDE, TEMPLATE
+from mien.models.pipeline.geometry import fit_similarity
 
 # Where the detector puts the landmarks on the mean of the Yale B crops.
 _YALE_LANDMARKS = np.array([(7.3, 6.4), (24.7, 6.6), (15.9, 17.9), (9.2, 24.8), (23.2, 25.4)])

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from mien.datasets.labelled_faces import LabelledFace, aligned_crop, on_all_cores, read_labelled
+from mien.datasets.labelled_folder import photos_by_person
 from mien.models.catalogue import SFACE, choose_model
 from mien.progress import silent
-from mien.tools.labelled_faces import LabelledFace, aligned_crop, on_all_cores, read_labelled
-from mien.tools.labelled_folder import photos_by_person
 
 _MIDDLE = 125
 

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.hard_faces import small_and_noisy, split_people
-from mien.tools.labelled_folder import photos_by_person
+from mien.datasets.labelled_folder import photos_by_person
 
 _SIDE, _NOISE = 64, 12  # faces are then about 24 pixels wide
 _GENERAL_PEOPLE = 800

@@ -8,8 +8,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from mien.media.video import open_video
-from mien.media.video_writer import X264_OPTIONS, writing_video
+from mien.media.video.reader import open_video
+from mien.media.video.writer import X264_OPTIONS, writing_video
 
 HAND_HELD = ("clips/shaky-5.avi", "clips/video-10.m4v")
 SHAKEN = ("motion/davis/cows", "motion/bms/people2", "motion/davis/horsejump-high")

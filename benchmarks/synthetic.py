@@ -11,10 +11,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from mien.library.regrouping import regroup
-from mien.library.session import store_thresholds
-from mien.library.store import Store
-from mien.library.vectors import packed
+from mien.library.db.session import store_thresholds
+from mien.library.db.store import Store
+from mien.library.db.vectors import packed
+from mien.library.grouping.regrouping import regroup
 from mien.models.thresholds import SFACE_THRESHOLDS
 
 DIMENSIONS = 128

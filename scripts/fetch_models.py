@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 from mien.errors import ModelUnavailableError
-from mien.models.files import SFACE, YUNET, PublishedFile, fetch
+from mien.models.downloads import SFACE, YUNET, PublishedFile, fetch
 
 FOLDER = Path(__file__).resolve().parent.parent / ".models"
 # Holds the same bytes, for machines that cannot reach the hub. It is never installed or imported.

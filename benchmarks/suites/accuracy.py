@@ -15,14 +15,14 @@ from sklearn.cluster import DBSCAN
 import mien
 from benchmarks.report import Table
 from benchmarks.scores import bcubed
+from mien.library.db.store import Store
+from mien.library.db.vectors import load_faces
 from mien.library.records import FaceRecord
-from mien.library.store import Store
-from mien.library.vectors import load_faces
 from mien.media.images import iou
 from mien.models.thresholds import SFACE_THRESHOLDS
+from mien.parallel.workers import Workers
 from mien.people.gallery import Gallery
 from mien.people.grouping import Faces, group_faces
-from mien.tools.workers import Workers
 
 _MIDDLE = 125
 _ANSWERS = (0, 10, 20, 30, 40, 50)

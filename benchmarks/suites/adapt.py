@@ -11,10 +11,10 @@ import onnx
 from benchmarks.hard_faces import Faces, Problem, problems
 from benchmarks.lfw_faces import central_faces
 from benchmarks.report import Table
+from mien.datasets.adapt import embed_with
 from mien.methods import MultiTaskTransfer
 from mien.models.catalogue import SFACE, cache_folder, choose_model
 from mien.people.judging import Pairs
-from mien.tools.adapt import embed_with
 
 SEEDS = (0, 1)
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from benchmarks.report import Table
 from benchmarks.scores import bcubed
-from mien.media.photos import as_photo
+from mien.media.photo.reader import as_photo
 from mien.methods import QuadTreeEnsemble
 from mien.models.classic import THRESHOLDS
-from mien.models.finder import find_faces
 from mien.models.loading import load_model
+from mien.models.pipeline.finder import find_faces
 from mien.people.gallery import Gallery
 from mien.people.grouping import Faces, group_faces
 

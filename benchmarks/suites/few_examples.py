@@ -7,14 +7,14 @@ import numpy as np
 
 from benchmarks.aligned_splits import AlignedSet
 from benchmarks.report import Table
+from mien.datasets.evaluation.contenders import CLASSIFIERS
+from mien.datasets.evaluation.damage import DAMAGES
 from mien.methods import (
     AdaptiveBlockClassifier,
     PyramidLBPClassifier,
     QuadTreeClassifier,
     QuadTreeEnsemble,
 )
-from mien.tools.evaluation.contenders import CLASSIFIERS
-from mien.tools.evaluation.damage import DAMAGES
 
 SPLITS, OTHER_SPLITS = range(10), range(10, 20)
 _REPORTED = {

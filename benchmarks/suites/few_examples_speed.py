@@ -10,8 +10,8 @@ from benchmarks.aligned_splits import AlignedSet
 from benchmarks.report import Table
 from benchmarks.timing import thrice
 from mien.methods import QuadTreeEnsemble
-from mien.methods.face_maps import detail_maps, shape_maps, small_faces
-from mien.methods.tree_encoding import encode, fine_cells
+from mien.methods.few_shot.face_maps import detail_maps, shape_maps, small_faces
+from mien.methods.few_shot.tree_encoding import encode, fine_cells
 
 _CASES = (("ORL", "orl_32x32", 2), ("ORL", "orl_32x32", 5), ("Yale B", "yaleb_32x32", 5))
 

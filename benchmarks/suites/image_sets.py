@@ -11,13 +11,13 @@ import numpy as np
 
 from benchmarks.composed_videos import compose, schedule
 from benchmarks.report import Table
-from mien.media.photos import as_photo
+from mien.media.photo.reader import as_photo
 from mien.methods import ImageSetClassifier
-from mien.methods.face_arrays import unit_rows
 from mien.models.base import FaceModel
-from mien.models.finder import find_faces
 from mien.models.loading import load_model
-from mien.tools.tracks import track_video
+from mien.models.pipeline.finder import find_faces
+from mien.numeric.arrays import unit_rows
+from mien.tracking.tracks import track_video
 
 METHODS = {
     "Enhanced": ImageSetClassifier(),

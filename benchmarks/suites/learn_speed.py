@@ -14,8 +14,8 @@ from sklearn.metrics import adjusted_rand_score
 from benchmarks.label_noise import f1
 from benchmarks.report import Table
 from mien.methods import MultiViewClustering
-from mien.methods.face_arrays import unit_rows
 from mien.models.thresholds import SFACE_THRESHOLDS
+from mien.numeric.arrays import unit_rows
 from mien.people.audit import audit_labels
 
 _FACES, _ROWS = 100_000, 50_000

@@ -10,9 +10,9 @@ import numpy as np
 
 from benchmarks import steadiness
 from benchmarks.report import Table
-from mien.media.video import open_video
+from mien.media.video.reader import open_video
 from mien.methods import segment_motion
-from mien.methods.motion_flow import (
+from mien.methods.motion.flow import (
     as_complex,
     as_pairs,
     optical_flow,
@@ -20,10 +20,10 @@ from mien.methods.motion_flow import (
     resized,
     working_size,
 )
-from mien.methods.motion_published import otsu_mask
-from mien.tools.motion import find_motion
-from mien.tools.motion_files import mask_name
-from mien.tools.stabilize import stabilize
+from mien.methods.motion.published import otsu_mask
+from mien.render.motion import find_motion
+from mien.render.motion_files import mask_name
+from mien.render.stabilize import stabilize
 
 SETS = {"bms": "BMS F", "segtrack": "SegTrack F", "davis": "DAVIS J"}
 

@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 from benchmarks import steadiness
 from benchmarks.report import Table
 from benchmarks.timing import mien, timed
-from mien.media.video import open_video
-from mien.media.video_writer import X264_OPTIONS
+from mien.media.video.reader import open_video
+from mien.media.video.writer import X264_OPTIONS
 
 
 def _transcode(source: Path, out: Path, *options: str) -> float:

@@ -12,7 +12,7 @@ from sklearn.preprocessing import normalize
 
 from benchmarks.report import Table
 from mien.methods import MultiViewClustering
-from mien.methods.multiview_terms import Directions, self_tuned_graph
+from mien.methods.multiview.terms import Directions, self_tuned_graph
 
 SETS = {"ORL": "orl_4view", "BBCSport": "bbcsport", "MSRC": "msrc_v5", "3Sources": "3sources"}
 SEEDS = range(5)

@@ -35,8 +35,8 @@ def run(data: Path) -> Iterator[Table]:
 def _measure(method: str, faces: int) -> list[float]:
     from sklearn.cluster import DBSCAN
 
-    from mien.methods import neighbours
     from mien.models.thresholds import SFACE_THRESHOLDS
+    from mien.numeric import neighbours
     from mien.people.grouping import Faces, group_faces
 
     crowd = synthetic_crowd(faces, faces // _FACES_A_PERSON)

@@ -10,9 +10,9 @@ from benchmarks.large_photos import enlarged_wider, pasted_lfw
 from benchmarks.peers import peer_python
 from benchmarks.report import Table
 from benchmarks.timing import mien, timed
-from mien.models import files
+from mien.models import downloads
 from mien.models.catalogue import published_file
-from mien.models.graphs import free_axes, load_float_graph
+from mien.models.runtime.graphs import free_axes, load_float_graph
 
 HERE = Path(__file__).parent.parent
 _ROUNDS = 3
@@ -57,7 +57,9 @@ def run(data: Path) -> Iterator[Table]:
 
 def _graphs_for_opencv(folder: Path) -> list[Path]:
     """OpenCV cannot load the published files either."""
-    yunet, sface = (load_float_graph(published_file(f, None)) for f in (files.YUNET, files.SFACE))
+    yunet, sface = (
+        load_float_graph(published_file(f, None)) for f in (downloads.YUNET, downloads.SFACE)
+    )
     (folder / "yunet.onnx").write_bytes(free_axes(yunet, height=2, width=3).SerializeToString())
     (folder / "sface.onnx").write_bytes(sface.SerializeToString())
     return [folder / "yunet.onnx", folder / "sface.onnx"]

@@ -11,13 +11,13 @@ from sklearn.metrics import adjusted_rand_score
 from benchmarks.hard_faces import small_face
 from benchmarks.lfw_faces import central_faces
 from benchmarks.report import Table
-from mien.media.photos import open_photo
+from mien.datasets.labelled_faces import LabelledFace
+from mien.media.photo.reader import open_photo
 from mien.methods import MultiViewClustering, PyramidLBP
-from mien.methods.face_arrays import unit_rows
 from mien.models.catalogue import SFACE
 from mien.models.loading import load_model
+from mien.numeric.arrays import unit_rows
 from mien.people.splitting import split_faces
-from mien.tools.labelled_faces import LabelledFace
 
 _LEAST_PHOTOS = 6
 # The most photos taken of a person and of their nearest look-alikes.

@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.report import Table
 from mien.media.images import iou
-from mien.media.video import open_video
+from mien.media.video.reader import open_video
 from mien.methods import PatchTracker, align_patch
 
 CLIPS = ("David", "FaceOcc2", "Jumping")

@@ -12,8 +12,8 @@ from benchmarks.report import Table
 from benchmarks.suites.tracker import CLIPS
 from benchmarks.suites.video_speed import repeated, scan_cost
 from mien import Library
-from mien.media.photos import as_photo
-from mien.media.video import open_video
+from mien.media.photo.reader import as_photo
+from mien.media.video.reader import open_video
 
 PEOPLE = 30
 TOLERANCE = 0.3

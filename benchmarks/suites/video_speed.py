@@ -13,12 +13,12 @@ import numpy as np
 from benchmarks.composed_videos import compose, portraits, schedule
 from benchmarks.report import Table
 from benchmarks.timing import Run, mien
-from mien.media.video import open_video
-from mien.models import files
+from mien.media.video.reader import open_video
+from mien.models import downloads
 from mien.models.catalogue import published_file
-from mien.models.graphs import load_float_graph
 from mien.models.loading import load_model
-from mien.tools.tracks import track_video
+from mien.models.runtime.graphs import load_float_graph
+from mien.tracking.tracks import track_video
 
 PEOPLE = 8
 SIZE = (1280, 720)
@@ -30,7 +30,7 @@ class OpenCvPeer:
 
     def __init__(self, folder: Path) -> None:
         paths = [folder / "yunet.onnx", folder / "sface.onnx"]
-        for path, file in zip(paths, (files.YUNET, files.SFACE), strict=True):
+        for path, file in zip(paths, (downloads.YUNET, downloads.SFACE), strict=True):
             path.write_bytes(load_float_graph(published_file(file, None)).SerializeToString())
         self._detector = cv2.FaceDetectorYN.create(str(paths[0]), "", SIZE, 0.7)
         self._recogniser = cv2.FaceRecognizerSF.create(str(paths[1]), "")

@@ -4,7 +4,7 @@ import pytest
 
 from mien import Library
 from mien.errors import MienError
-from tests.library.test_metadata import sidecar
+from tests.library.metadata.test_metadata import sidecar
 from tests.support.tags import area
 
 

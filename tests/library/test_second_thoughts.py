@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from mien import Library, MienError
-from tests.library.test_metadata import caption, sidecar
+from tests.library.metadata.test_metadata import caption, sidecar
 from tests.support.drawn import photo
 from tests.support.library import EXECUTOR
 from tests.support.scenes import film, scene

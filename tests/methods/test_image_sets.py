@@ -5,8 +5,8 @@ from sklearn.model_selection import cross_val_score
 
 from benchmarks.suites.image_sets import accuracy, eth80_splits
 from mien.methods import ImageSetClassifier
-from mien.methods.face_arrays import unit_rows
 from mien.methods.image_sets import _Gaussians
+from mien.numeric.arrays import unit_rows
 
 MODELS = [
     ImageSetClassifier(),

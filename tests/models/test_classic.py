@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from benchmarks.scores import bcubed
-from mien.media.photos import as_photo
+from mien.media.photo.reader import as_photo
 from mien.models.classic.drawing import draw_faces
-from mien.models.finder import detect_upright, find_faces
 from mien.models.loading import load_model
+from mien.models.pipeline.finder import detect_upright, find_faces
 from mien.people.grouping import Faces, group_faces
 
 COLLINS_EYES = np.array([(204, 101), (247, 104)])

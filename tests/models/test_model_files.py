@@ -13,12 +13,12 @@ import pytest
 
 import mien
 from mien.errors import MienError, ModelUnavailableError
-from mien.models import files
-from mien.models.arcface import ArcFaceEmbedder
+from mien.models import downloads
 from mien.models.catalogue import cache_folder, choose_model, published_file
-from mien.models.openvino_network import OpenVinoNetwork
-from mien.models.preparing import sface_graph, with_scaling
-from mien.models.runtime import OnnxRuntimeNetwork
+from mien.models.pipeline.arcface import ArcFaceEmbedder
+from mien.models.runtime.network import OnnxRuntimeNetwork
+from mien.models.runtime.openvino_network import OpenVinoNetwork
+from mien.models.runtime.preparing import sface_graph, with_scaling
 from tests.support.drawn import photo
 from tests.support.library import EXECUTOR
 
@@ -90,7 +90,7 @@ def test_offline_then_online_then_offline(album, hub):
 def test_a_folder_of_models_is_checked(tmp_path):
     with pytest.raises(ModelUnavailableError, match="holds no"):
         choose_model("sface", tmp_path)
-    (tmp_path / files.YUNET.name).write_bytes(b"something else")
+    (tmp_path / downloads.YUNET.name).write_bytes(b"something else")
     with pytest.raises(MienError, match="SHA-256"):
         choose_model("sface", tmp_path)
 
@@ -107,7 +107,7 @@ def test_nothing_that_sends_telemetry_is_imported():
 def own_network(tmp_path_factory):
     """SFace, made to take (x - 127.5) / 127.5 as most networks do."""
     path = tmp_path_factory.mktemp("own") / "own.onnx"
-    graph = with_scaling(sface_graph(published_file(files.SFACE, None)), -1, 1 / 127.5)
+    graph = with_scaling(sface_graph(published_file(downloads.SFACE, None)), -1, 1 / 127.5)
     data = graph.SerializeToString().replace(b"mien_", b"user_")
     path.write_bytes(data)
     return path
@@ -146,7 +146,7 @@ def test_files_that_are_no_face_network_are_refused(tmp_path):
     for model, words in [
         (tmp_path / "junk.onnx", "not an ONNX file"),
         (tmp_path / "absent.onnx", "does not exist"),
-        (published_file(files.YUNET, None), "must take one input"),
+        (published_file(downloads.YUNET, None), "must take one input"),
         ("arcface", "no model"),
     ]:
         with pytest.raises(MienError, match=words):

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mien.methods.face_arrays import unit_rows
 from mien.models.classic import THRESHOLDS
+from mien.numeric.arrays import unit_rows
 from mien.people.gallery import Gallery, _ridge_directions
 
 SIZE = 2000

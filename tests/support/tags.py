@@ -7,10 +7,10 @@ from xml.sax.saxutils import quoteattr
 
 import pytest
 
-from mien.media.photos import open_photo
-from mien.media.regions import read_tags
-from mien.media.tags.xmp import NAMESPACES
-from mien.media.walk import walk
+from mien.media.files.walk import walk
+from mien.media.metadata.reader import read_tags
+from mien.media.metadata.xmp import NAMESPACES
+from mien.media.photo.reader import open_photo
 
 
 def packet(*properties):

@@ -60,7 +60,7 @@ def evaluate(
 
     Example: mien evaluate faces/ --train 2 --plot accuracy.png
     """
-    from mien.tools import evaluation
+    from mien.datasets import evaluation
 
     with progress_bars() as progress:
         results = evaluation.evaluate(

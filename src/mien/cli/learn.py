@@ -8,7 +8,7 @@ import typer
 from mien.cli.common import AsJson, Force, open_library, print_json, print_table, progress_bars, say
 
 if TYPE_CHECKING:
-    from mien.tools.audit import AuditReport
+    from mien.datasets.audit import AuditReport
 
 _FOLDER_HELP = "A folder that holds one folder of photos for each person. Default: the library."
 

@@ -30,7 +30,7 @@ def motion(
 
     Example: mien motion clip.mp4 -o marked.mp4
     """
-    from mien.tools.motion import find_motion
+    from mien.render.motion import find_motion
 
     with progress_bars() as progress:
         report = find_motion(video, out, force=force, form=form, rate=rate, progress=progress)
@@ -52,7 +52,7 @@ def stabilize(
 
     Example: mien stabilize clip.mp4 -o steady.mp4
     """
-    from mien.tools import stabilize
+    from mien.render import stabilize
 
     with progress_bars() as progress:
         report = stabilize.stabilize(video, out, force=force, progress=progress)

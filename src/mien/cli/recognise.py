@@ -22,9 +22,9 @@ def verify(context: typer.Context, a: Path, b: Path, as_json: AsJson = False) ->
 
     Example: mien verify a.jpg b.heic
     """
-    from mien.tools import faces
+    from mien import api
 
-    result = faces.verify(a, b, model=context.obj.model, models=context.obj.models)
+    result = api.verify(a, b, model=context.obj.model, models=context.obj.models)
     if result.faces != (1, 1):
         say(
             "The photos show {} and {} faces; compared the best-matching pair.".format(

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any, Self
 import platformdirs
 
 from mien.errors import MienError
-from mien.library import queries
-from mien.library.browsing import Browsing
-from mien.library.curating import Curating
+from mien.library.browse import listing
+from mien.library.browse.calls import Browsing
+from mien.library.curate.calls import Curating
+from mien.library.db.session import Session, StrPath, absolute
+from mien.library.db.store import Store
 from mien.library.records import (
     Exported,
     FaceRecord,
@@ -21,17 +23,15 @@ from mien.library.records import (
     Question,
     ScanReport,
 )
-from mien.library.session import Session, StrPath, absolute
-from mien.library.store import Store
 from mien.progress import Progress, silent
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-    from mien.library.finding import Date
+    from mien.library.browse.finding import Date
     from mien.media.images import Box
-    from mien.media.photos import PhotoSource
-    from mien.tools.workers import Workers
+    from mien.media.photo.reader import PhotoSource
+    from mien.parallel.workers import Workers
 
 Who = int | str  # a person's id or name
 FaceIds = int | str | Iterable[int | str]
@@ -80,7 +80,7 @@ class Library(Browsing, Curating):
         progress: Progress = silent,
     ) -> ScanReport:
         """Index new and changed files, then group. With no path, the folders scanned before."""
-        from mien.library.scanning import scan
+        from mien.library.scan.scanning import scan
 
         folders = [absolute(path) for path in _flat(paths)]
         return scan(
@@ -89,59 +89,59 @@ class Library(Browsing, Curating):
 
     def people(self) -> list[Person]:
         """Everyone, the one with the most faces first."""
-        return queries.people(self._store)
+        return listing.people(self._store)
 
     def describe(self, person: Who) -> str:
         """A person in words, such as `Ada (id 3, 12 faces)`."""
-        return queries.describe(self._store, person)
+        return listing.describe(self._store, person)
 
     def faces(
         self, *files: StrPath | Iterable[StrPath], person: Who | None = None
     ) -> list[FaceRecord]:
         """The faces in these files or folders (by default all), or only those of one person."""
-        return queries.faces(self._store, [absolute(file) for file in _flat(files)], person)
+        return listing.faces(self._store, [absolute(file) for file in _flat(files)], person)
 
     def find(
         self, *who: "Who | PhotoSource", since: "Date | None" = None, until: "Date | None" = None
     ) -> list[Found]:
         """The files that show all of these people, each given by name, by id or by a photo."""
-        from mien.library.finding import find
+        from mien.library.browse.finding import find
 
         return find(self._session, _flat(who), since, until)
 
     def name(self, person: Who, name: str) -> int:
         """Name a person and confirm their core. A name in use joins the two; returns the id."""
-        from mien.library import corrections
+        from mien.library.corrections import person_corrections
 
-        return corrections.name(self._store, person, name)
+        return person_corrections.name(self._store, person, name)
 
     def merge(self, *people: Who | Iterable[Who]) -> int:
         """Join people, of whom at most one has a name. Returns the id that they now share."""
-        from mien.library import corrections
+        from mien.library.corrections import person_corrections
 
-        return corrections.merge(self._store, _flat(people))
+        return person_corrections.merge(self._store, _flat(people))
 
     def assign(self, faces: FaceIds, to: Who) -> int:
         """Confirm faces as a person, who is created if the name is new. Returns their id."""
-        from mien.library import face_corrections
+        from mien.library.corrections import face_corrections
 
         return face_corrections.assign(self._store, _flat([faces]), to)
 
     def reject(self, *faces: FaceIds) -> None:
         """Say that these faces are not the people they are shown as."""
-        from mien.library import face_corrections
+        from mien.library.corrections import face_corrections
 
         face_corrections.reject(self._store, _flat(faces))
 
     def ignore(self, *faces: FaceIds) -> None:
         """Say that these are no faces of interest."""
-        from mien.library import face_corrections
+        from mien.library.corrections import face_corrections
 
         face_corrections.ignore(self._store, _flat(faces))
 
     def mark(self, file: StrPath, box: "Box", person: Who) -> int:
         """Tag a face that the scan missed. Returns the face's id."""
-        from mien.library.pictures import mark_face
+        from mien.library.corrections.marking import mark_face
 
         return mark_face(self._session, absolute(file), box, person)
 
@@ -149,28 +149,28 @@ class Library(Browsing, Curating):
         """A small JPEG of a face."""
         if stored := self._store.value("SELECT jpeg FROM portraits WHERE face = ?", face):
             return stored
-        from mien.library.pictures import portrait_of
+        from mien.library.corrections.marking import portrait_of
 
         return portrait_of(self._store, face)
 
     def questions(self, limit: int | None = 50) -> list[Question]:
         """Pairs of people who may be the same, the most useful question first."""
-        from mien.library.questions import questions
+        from mien.library.grouping.questions import questions
 
         return questions(self._store, limit)
 
     def answer(self, person: Who, other: Who, *, same: bool) -> None:
         """Answer a question: merge the two, or keep them apart for good."""
-        from mien.library import corrections
+        from mien.library.corrections import person_corrections
 
         if same:
-            corrections.merge(self._store, [person, other])
+            person_corrections.merge(self._store, [person, other])
         else:
-            corrections.distinguish(self._store, person, other)
+            person_corrections.distinguish(self._store, person, other)
 
     def undo(self, *, progress: Progress = silent) -> str:
         """Take back the last change, and say what it was."""
-        from mien.library.housekeeping import undo
+        from mien.library.scan.dropping import undo
 
         undone = undo(self._store)
         if undone.needs_scan and self._store.value("SELECT 1 FROM folders"):
@@ -179,19 +179,19 @@ class Library(Browsing, Curating):
 
     def forget(self, person: Who) -> Forgotten:
         """Erase a person's faces and name, and the undo history. This cannot be undone."""
-        from mien.library.forgetting import forget
+        from mien.library.curate.forgetting import forget
 
         return forget(self._session, person)
 
     def drop(self, path: StrPath) -> int:
         """Take a folder or file out of the library. Returns the number of files."""
-        from mien.library.housekeeping import drop
+        from mien.library.scan.dropping import drop
 
         return drop(self._session, absolute(path))
 
     def backup(self, file: StrPath, *, force: bool = False) -> None:
         """Write a consistent copy of the library, also while a scan runs."""
-        from mien.library.housekeeping import backup
+        from mien.library.scan.dropping import backup
 
         backup(self._store, absolute(file), force)
 
@@ -203,7 +203,7 @@ class Library(Browsing, Curating):
         progress: Progress = silent,
     ) -> ScanReport:
         """Learn names from a folder for each person, or from a map of names to photos or arrays."""
-        from mien.library.enrolling import enroll
+        from mien.library.recognise.enrolling import enroll
 
         return enroll(self._session, source, _workers(jobs), progress)
 
@@ -215,7 +215,7 @@ class Library(Browsing, Curating):
         progress: Progress = silent,
     ) -> list[Identified]:
         """Name the faces in photos, arrays or videos; store nothing. `out` gets a drawn copy."""
-        from mien.library.identifying import identify
+        from mien.library.recognise.identifying import identify
 
         return identify(
             self._session, _flat(files), absolute(out) if out else None, force, progress
@@ -231,7 +231,7 @@ class Library(Browsing, Curating):
         progress: Progress = silent,
     ) -> Exported:
         """Write XMP sidecars beside the photos, a CSV table, or a folder of links for each name."""
-        from mien.library import exporting
+        from mien.library.metadata import exporting
 
         if not (xmp or csv or folders):
             raise MienError("Say what to export: --xmp, --csv FILE or --folders DIR.")
@@ -264,10 +264,10 @@ def _flat(values: Iterable[Any]) -> list[Any]:
 def _workers(
     jobs: int | None, scheduler: str | None = None, executor: "Executor | None" = None
 ) -> "Workers":
-    from mien.tools.workers import Workers
+    from mien.parallel.workers import Workers
 
     if scheduler:
-        from mien.tools.cluster import ClusterWorkers
+        from mien.parallel.dask_workers import ClusterWorkers
 
         return ClusterWorkers(scheduler)
     return Workers.borrowed(executor, jobs) if executor else Workers.local(jobs)

@@ -1,13 +1,13 @@
 """Stacks of face images: the checks and conversions that the face estimators share."""
 
-from collections.abc import Callable
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.utils.validation import validate_data
 
-Array: TypeAlias = NDArray[Any]
+from mien.numeric.arrays import Array
+
 Form: TypeAlias = Literal["enhanced", "published"]
 FORMS = ("enhanced", "published")
 
@@ -44,25 +44,6 @@ def grey_levels(images: Array) -> Array:
     # 8-bit pixels that were stored as fractions become whole again, so that their ties stay ties.
     whole = np.rint(levels)
     return np.where(abs(levels - whole) < 1e-4, whole, levels).astype(np.float32)
-
-
-def batches(rows: Array, size: int = 128) -> list[Array]:
-    return [rows[start : start + size] for start in range(0, len(rows), size)]
-
-
-def in_batches(convert: Callable[[Array], Array], rows: Array, size: int = 128) -> Array:
-    """Convert a few rows at a time, so that memory holds little besides the result."""
-    first = convert(rows[:size])
-    result = np.empty((len(rows), *first.shape[1:]), first.dtype)
-    result[:size] = first
-    for start in range(size, len(rows), size):
-        result[start : start + size] = convert(rows[start : start + size])
-    return result
-
-
-def unit_rows(rows: Array) -> Array:
-    """Scale along the last axis to length 1; zeros stay zeros."""
-    return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-12)
 
 
 def _as_rows(X: Any) -> tuple[Any, tuple[int, int] | None]:

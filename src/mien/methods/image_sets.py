@@ -10,7 +10,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from mien.methods.choices import check_choice
-from mien.methods.face_arrays import FORMS, Array, unit_rows
+from mien.methods.face_arrays import FORMS
+from mien.numeric.arrays import Array, unit_rows
 
 MAX_SETS = 10_000  # the fit solves an n x n system
 

@@ -12,7 +12,8 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import validate_data
 
 from mien.methods.choices import check_choice
-from mien.methods.face_arrays import FORMS, Array, Form
+from mien.methods.face_arrays import FORMS, Form
+from mien.numeric.arrays import Array
 
 MIN_ROWS = 3  # of two rows that disagree, nobody can say which is wrong
 _MAX_ROUNDS = 30

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import platformdirs
 
 from mien.errors import MienError
-from mien.media.atomic import replacing
-from mien.models import files
+from mien.media.files.atomic import replacing
+from mien.models import downloads
 from mien.models.thresholds import SFACE_THRESHOLDS, Thresholds
 
 if TYPE_CHECKING:
@@ -60,11 +60,11 @@ def choose_model(
         return ModelChoice(CLASSIC, CLASSIC, thresholds=THRESHOLDS)
     if name.lower() != SFACE and ".onnx" not in name.lower():
         raise MienError(f"There is no model {name!r}. Choose sface, classic or an .onnx file.")
-    yunet = published_file(files.YUNET, folder)
+    yunet = published_file(downloads.YUNET, folder)
     detector = _cached("yunet", lambda preparing: preparing.yunet_graph(yunet))
     if name.lower() != SFACE:
         return _own_network(name, detector)
-    sface = published_file(files.SFACE, folder)
+    sface = published_file(downloads.SFACE, folder)
     embedder = _cached(SFACE, lambda preparing: preparing.sface_graph(sface))
     integers = _cached("sface-int8", lambda preparing: preparing.sface_integer_graph(sface))
     return ModelChoice(
@@ -72,13 +72,13 @@ def choose_model(
     )
 
 
-def published_file(file: files.PublishedFile, folder: str | os.PathLike[str] | None) -> Path:
+def published_file(file: downloads.PublishedFile, folder: str | os.PathLike[str] | None) -> Path:
     folder = folder or os.environ.get("MIEN_MODELS")
-    return files.fetch(file, Path(folder).expanduser() if folder else None)
+    return downloads.fetch(file, Path(folder).expanduser() if folder else None)
 
 
 def _own_network(name: str, detector: str) -> ModelChoice:
-    from mien.models.preparing import read_network, with_scaling
+    from mien.models.runtime.preparing import read_network, with_scaling
 
     file, _, option = (name, "", "") if name.lower().endswith(".onnx") else name.rpartition("@")
     path = Path(file or name).expanduser().absolute()
@@ -97,7 +97,7 @@ def _own_network(name: str, detector: str) -> ModelChoice:
             f"its name. Most take {path.name}@127.5,127.5; SFace takes @0,1. Or give the file "
             "the metadata input_mean and input_std."
         ) from None
-    identity = f"onnx-{files.sha256_of(path)[:16]}-{mean:g}-{deviation:g}"
+    identity = f"onnx-{downloads.sha256_of(path)[:16]}-{mean:g}-{deviation:g}"
     return ModelChoice(
         f"{path}@{option}" if option else str(path),
         identity,
@@ -111,7 +111,7 @@ def _own_network(name: str, detector: str) -> ModelChoice:
 def _cached(stem: str, make: "Callable[..., ModelProto]") -> str:
     path = cache_folder() / f"{stem}.{_RECIPE}.onnx"
     if not path.exists():
-        from mien.models import preparing
+        from mien.models.runtime import preparing
 
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as temporary:

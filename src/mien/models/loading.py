@@ -3,13 +3,13 @@
 import os
 from functools import lru_cache
 
-from mien.models.arcface import ArcFaceEmbedder
 from mien.models.base import FaceModel
 from mien.models.catalogue import ModelChoice, cache_folder, choose_model
-from mien.models.openvino_network import OpenVinoNetwork
-from mien.models.runtime import best_network
+from mien.models.pipeline.arcface import ArcFaceEmbedder
+from mien.models.pipeline.yunet import YuNet
+from mien.models.runtime.network import best_network
+from mien.models.runtime.openvino_network import OpenVinoNetwork
 from mien.models.thresholds import SFACE_THRESHOLDS
-from mien.models.yunet import YuNet
 
 _GPU_BATCH = 64
 

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn import config_context
 
-from mien.methods.neighbours import nearest
 from mien.methods.one_class import MIN_ROWS, OneClassFilter, support
 from mien.models.base import Vectors
 from mien.models.thresholds import Thresholds
+from mien.numeric.neighbours import nearest
 from mien.people.gallery import Gallery
 
 FindingKind = Literal["two_people", "same_person", "no_main_person", "too_small"]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mien.methods.neighbours import nearest
 from mien.models.base import GOOD_QUALITY, Vectors
 from mien.models.thresholds import Thresholds
+from mien.numeric.neighbours import nearest
 from mien.people.crowd import Crowd
 from mien.people.linkage import Clusters, Rows
 

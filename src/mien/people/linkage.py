@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mien.methods.neighbours import nearest
 from mien.models.base import Vectors
+from mien.numeric.neighbours import nearest
 
 Rows = NDArray[Any]
 # Asked before each merge, with the two clusters' labels and their faces' mean cosine.

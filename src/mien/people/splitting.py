@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import cut_tree, linkage
 
-from mien.methods.face_arrays import unit_rows
-from mien.methods.whitening import class_means
 from mien.models.base import Vectors
+from mien.numeric.arrays import unit_rows
+from mien.numeric.whitening import class_means
 
 _MOST_IN_TREE = 3000  # Ward's method holds all pairs; further faces join the nearest part
 _MOST_GUESSED = 12

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 from flask import g, request
 
 from mien.errors import MienError
-from mien.library.browsing import PAGE
+from mien.library.browse.calls import PAGE
 from mien.library.library import Library
 
 Kind = TypeVar("Kind")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from mien.errors import MienError
-from mien.library.cards import Stage
+from mien.library.browse.records import Stage
 from mien.library.library import Library
 from mien.progress import Progress
 

@@ -76,7 +76,7 @@ def suspects() -> Any:
 @routes.post("/people-like")
 def people_like() -> Any:
     """The body is a photo. It is held in memory, and never stored."""
-    from mien.media.photos import open_photo
+    from mien.media.photo.reader import open_photo
 
     try:
         return library().people_like(open_photo(request.get_data(), request.args.get("name", "")))

@@ -14,8 +14,8 @@ import waitress
 from waitress import wasyncore
 
 from mien.errors import MienError
+from mien.library.db.session import StrPath
 from mien.library.library import Library
-from mien.library.session import StrPath
 from mien.web.app import LARGEST_UPLOAD, create_app
 from mien.web.guard import LOOPBACK, Guard
 from mien.web.jobs import Jobs
@@ -23,7 +23,14 @@ from mien.web.jobs import Jobs
 _THREADS = 8  # a browser opens six connections, and a paused video holds one
 _SEND_AHEAD = 4 << 20  # bytes
 # Imported ahead, so that the first correction is as quick as the rest.
-_NEEDED_SOON = ("face_pages", "corrections", "face_corrections", "previews", "split", "suspects")
+_NEEDED_SOON = (
+    "browse.face_pages",
+    "corrections.person_corrections",
+    "corrections.face_corrections",
+    "browse.previews",
+    "corrections.split",
+    "curate.suspects",
+)
 
 
 class ReviewServer:

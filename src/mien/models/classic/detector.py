@@ -14,7 +14,7 @@ from mien.media.images import Box, Image, iou, overlap
 from mien.models.base import Detection
 from mien.models.classic import pose
 from mien.models.classic.head import landmark_points, square
-from mien.models.geometry import moved_points, resized
+from mien.models.pipeline.geometry import moved_points, resized
 
 _WINDOW = 20  # the cascades' own size, and so about the smallest face that they see
 _FACE_WIDTH = 0.85  # of a window

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from scipy import fft, ndimage
 
 from mien.media.images import Image
-from mien.methods.face_arrays import unit_rows
-from mien.methods.pyramid_lbp import GRIDS, N_CODES, PyramidLBP
+from mien.methods.few_shot.pyramid_lbp import GRIDS, N_CODES, PyramidLBP
 from mien.models.base import Detection, Vectors
 from mien.models.classic.drawing import draw_faces
 from mien.models.classic.head import SIDE, Aligner
+from mien.numeric.arrays import unit_rows
 
 # A face is added to its mirror image, so the left half of the cells says all.
 _ROWS, _COLUMNS = 10, 5

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mien.media.images import Image
-from mien.models.geometry import Affine, moved_points, resized, similarity
+from mien.models.pipeline.geometry import Affine, moved_points, resized, similarity
 
 Camera: TypeAlias = NDArray[Any]
 

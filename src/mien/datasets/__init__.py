@@ -1,0 +1,1 @@
+"""Jobs on labelled folders: audit, adapt and evaluate."""

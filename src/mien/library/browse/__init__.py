@@ -1,0 +1,1 @@
+"""Read the library: lists, searches and pages."""

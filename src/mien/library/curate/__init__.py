@@ -1,0 +1,1 @@
+"""Look after the library: audit it, adapt its model, and forget people."""

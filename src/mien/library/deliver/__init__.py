@@ -1,0 +1,1 @@
+"""Take results out of the library as files."""

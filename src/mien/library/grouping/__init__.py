@@ -1,0 +1,1 @@
+"""Work out who each face is, within what the user said."""

@@ -1,0 +1,80 @@
+"""Read what binds a grouping, for the faces in the temporary table `scope`."""
+
+from collections import defaultdict
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from mien.library.db.store import Store
+from mien.library.db.vectors import FaceTable
+from mien.people.hints import Hints
+from mien.people.identities import Statements
+
+HANDOVER = 0.35  # seconds that tracks may overlap without having been seen together
+
+
+def statements(store: Store, table: FaceTable) -> Statements:
+    return Statements(
+        owners=dict(
+            _by_row(table, store.rows("SELECT face, person FROM owners WHERE face IN scope"))
+        ),
+        named=set(store.column("SELECT person FROM names")),
+        rejected=_by_row(
+            table, store.rows("SELECT face, person FROM rejections WHERE face IN scope")
+        ),
+        apart=store.rows("SELECT person, other FROM apart"),
+    )
+
+
+def scenes(store: Store, table: FaceTable) -> list[tuple[int, int]]:
+    """Pair faces with the photos that they share, and with the tracks whose start they witness."""
+    tracks = store.rows(
+        """SELECT id, picture, start, end FROM faces WHERE start NOT NULL AND id IN scope
+        ORDER BY picture, start, id"""
+    )
+    pairs = []
+    for _, of_video in groupby(tracks, key=itemgetter(1)):
+        running: list[tuple[int, float]] = []
+        for track, _, start, end in of_video:
+            running = [other for other in running if other[1] > start + HANDOVER]
+            running.append((track, end))
+            if len(running) > 1:
+                pairs += [(other, -track) for other, _ in running]
+    in_photo = np.bincount(table.pictures)[table.pictures] > 1
+    in_photo[table.rows_of([track for track, *_ in tracks])] = False
+    (rows,) = np.nonzero(in_photo)
+    return [*zip(rows.tolist(), table.pictures[rows].tolist(), strict=True), *_by_row(table, pairs)]
+
+
+def hints(store: Store, table: FaceTable) -> Hints:
+    guesses = store.rows(
+        "SELECT face, person FROM tags JOIN spellings USING (key) WHERE guessed AND face IN scope"
+    )
+    listed = defaultdict(set)
+    for picture, person in store.rows(
+        """SELECT picture, person FROM captions JOIN spellings USING (key) WHERE NOT EXISTS (
+            SELECT 1 FROM faces WHERE picture = captions.picture AND id NOT IN scope
+            AND id NOT IN ignored AND person = spellings.person)"""
+    ):
+        listed[picture].add(person)
+    faces = defaultdict(list)
+    for row in np.flatnonzero(np.isin(table.pictures, list(listed))).tolist():
+        faces[int(table.pictures[row])].append(row)
+    return Hints(_by_row(table, guesses), [(faces[picture], listed[picture]) for picture in faces])
+
+
+def widen_to_captions(store: Store) -> None:
+    """A caption may mean any unnamed person in its photo, so all of them are judged together."""
+    store.run(
+        """INSERT OR IGNORE INTO scope SELECT id FROM faces WHERE person IN (
+            SELECT person FROM faces WHERE person NOT IN (SELECT person FROM names) AND picture IN (
+                SELECT picture FROM faces WHERE id IN scope
+                AND picture IN (SELECT picture FROM captions)))"""
+    )
+
+
+def _by_row(table: FaceTable, pairs: list[Any]) -> list[tuple[int, int]]:
+    rows = table.rows_of([face for face, _ in pairs]).tolist()
+    return [(row, value) for row, (_, value) in zip(rows, pairs, strict=True)]

@@ -1,0 +1,1 @@
+"""Exchange names with other photo programs."""

@@ -1,0 +1,1 @@
+"""Enrol people, and name them in new files."""

@@ -1,0 +1,1 @@
+"""Bring the library up to date with the folders."""

@@ -1,0 +1,114 @@
+"""Put what a worker read into the library."""
+
+import os
+from pathlib import Path
+
+from mien.library.db.places import Place, is_forgotten, pair_places, places_of
+from mien.library.db.store import SPOKEN_OF, Store
+from mien.library.metadata import importing, stale_tags
+from mien.library.scan import edited_files
+from mien.library.scan.inventory import stamp_of
+from mien.library.scan.reading import Picture, Reading, StoredFace
+from mien.media.files.walk import Entry
+
+
+def picture_with_content(store: Store, entry: Entry, digest: bytes) -> tuple[int, str] | None:
+    """The picture that a file with these very bytes showed, and the model that searched it."""
+    rows = store.rows(
+        """SELECT id, model FROM files JOIN pictures ON id = picture
+        WHERE size = ? AND digest = ? LIMIT 1""",
+        entry.size, digest,
+    )  # fmt: skip
+    return rows[0] if rows else None
+
+
+def record_file(store: Store, entry: Entry, reading: Reading, identity: str) -> None:
+    path = os.fsencode(entry.path)
+    before = store.rows("SELECT picture, sidecars, digest FROM files WHERE path = ?", path)
+    old, old_stamp, old_digest = before[0] if before else (None, "", None)
+    picture = None if reading.is_live_half else reading.known_picture
+    is_edit = False
+    if found := reading.picture:
+        picture, _ = picture_with_content(store, entry, reading.digest) or (None, None)
+        picture = picture or picture_with_hash(store, found)
+        if picture is None and old is not None:
+            picture = edited_files.follow_edit(store, old, path, found)
+            is_edit = picture is not None
+        picture = record_picture(store, found, identity, picture)
+    store.run(
+        "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)",
+        path, picture, reading.digest, entry.size, entry.mtime_ns, stamp_of(entry),
+        reading.orientation, reading.taken,
+    )  # fmt: skip
+    if picture is None:
+        return
+    if not before:
+        _mark_left_behind(store, picture, path)
+    # Metadata that outlives a picture's pixels still describes the old ones.
+    is_outlived = is_edit or (old != picture and old_stamp == stamp_of(entry) != "")
+    if old and is_outlived and importing.keys_in(reading.tags) <= importing.keys_of(store, old):
+        stale_tags.note_leftovers(store, picture, reading.tags)
+    else:
+        is_news = bool(before) and (old_stamp, old_digest) != (stamp_of(entry), reading.digest)
+        importing.import_tags(store, picture, path, reading.tags, is_news=is_news)
+
+
+def picture_with_hash(store: Store, found: Picture) -> int | None:
+    return store.value("SELECT id FROM pictures WHERE hash = ?", found.hash)
+
+
+def record_picture(store: Store, found: Picture, identity: str, picture: int | None) -> int:
+    """Add a picture, or bring a known one's faces up to date with the model."""
+    if picture is None:
+        picture = store.value(
+            "INSERT INTO pictures VALUES (NULL, ?, ?, ?, ?, ?, ?, '') RETURNING id",
+            found.hash, found.kind, *found.size, found.duration, found.thumbnail,
+        )  # fmt: skip
+        known: dict[int, Place] = {}
+    elif store.value("SELECT model FROM pictures WHERE id = ?", picture) == identity:
+        return picture
+    else:
+        known = places_of(store, picture)
+    faces = [face for face in found.faces if not is_forgotten(store, picture, Place.of(face))]
+    pairs = pair_places([Place.of(face) for face in faces], known)
+    for index, face in enumerate(faces):
+        store_face(store, picture, face, pairs.get(index))
+    for lost in known.keys() - pairs.values():
+        store.run(f"DELETE FROM faces WHERE id = ? AND NOT {SPOKEN_OF}", lost)
+        store.run("DELETE FROM embeddings WHERE face = ?", lost)
+        store.run("UPDATE faces SET quality = 0, settled = 0 WHERE id = ?", lost)
+    store.run(
+        "UPDATE pictures SET model = ?, thumbnail = ? WHERE id = ?",
+        identity,
+        found.thumbnail,
+        picture,
+    )
+    return picture
+
+
+def store_face(store: Store, picture: int, face: StoredFace, known: int | None = None) -> int:
+    """Add a face, or put new measurements on a `known` one, which keeps all that was said of it."""
+    number = store.value(
+        """INSERT INTO faces (id, picture, x, y, w, h, start, end, moment, quality)
+        VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE
+        SET (x, y, w, h, start, end, moment, quality, settled)
+            = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 0) RETURNING id""",
+        known, picture, *face.box, face.start, face.end, face.moment, face.quality,
+    )  # fmt: skip
+    store.run(
+        "REPLACE INTO embeddings VALUES (?, ?, ?, ?)",
+        number,
+        face.vector,
+        face.landmarks,
+        face.score,
+    )
+    store.run("REPLACE INTO portraits VALUES (?, ?)", number, face.portrait)
+    return number
+
+
+def _mark_left_behind(store: Store, picture: int, path: bytes) -> None:
+    """A file may have come here from a folder that this scan does not look at."""
+    others = "SELECT path FROM files WHERE picture = ? AND NOT missing AND path != ? LIMIT 16"
+    for other in store.column(others, picture, path):
+        if not Path(os.fsdecode(other)).exists():
+            store.run("UPDATE files SET missing = 1 WHERE path = ?", other)

@@ -1,0 +1,1 @@
+"""Walk folders, and write files without losing any."""

@@ -1,0 +1,1 @@
+"""Names and dates in EXIF, XMP and the sidecars of other programs."""

@@ -1,0 +1,1 @@
+"""Photos of every format to upright RGB arrays."""

@@ -1,1 +1,0 @@
-"""One reader per kind of metadata that names people."""

@@ -1,0 +1,1 @@
+"""Face recognition from a few examples of each person."""

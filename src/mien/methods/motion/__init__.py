@@ -1,0 +1,1 @@
+"""Motion segmentation, and the camera path that stabilising smooths."""

@@ -1,0 +1,132 @@
+"""Segment a stream of frames of the working size, in memory that does not grow with it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import Literal, NamedTuple, TypeAlias
+
+import cv2
+import numpy as np
+
+from mien.methods.motion.cues import Cues, Link, link, measure
+from mien.methods.motion.evidence import chance_of_motion
+from mien.methods.motion.flow import Array, Size, optical_flow, resized
+from mien.methods.motion.shots import as_grey, with_next
+from mien.numeric.threads import in_threads
+
+Form: TypeAlias = Literal["enhanced", "published"]
+
+BATCH = 40  # frames that are decided together
+CONTEXT = 30  # frames on either side of them that have a say
+_EDGE_RADIUS = 3
+_EDGE_SOFTNESS = 100.0  # squared grey levels; weaker edges do not hold the mask
+
+
+@dataclass(frozen=True, eq=False)
+class FrameMotion:
+    """One frame, at the working size. The flows lead to the next, and are None after a shot."""
+
+    chance: Array
+    flow: Array | None = None
+    camera: Array | None = None
+
+    @property
+    def found(self) -> bool:
+        return bool(self.chance.max() > 0.5)
+
+    def mask(self, size: Size) -> Array:
+        if not self.found:
+            return np.zeros(size[::-1], bool)
+        return resized(self.chance, size) > 0.5
+
+
+class _Pair(NamedTuple):
+    image: Array
+    ahead: Link | None
+    back: Link | None  # from the next frame to this one
+
+
+class _Measured(NamedTuple):
+    image: Array
+    flow: Array | None
+    camera: Array | None
+    cells: tuple[Array, Cues] | None  # None for a shot of one frame
+
+
+def stream_motion(images: Iterable[Array], form: Form = "enhanced") -> Iterator[FrameMotion]:
+    """One result for each RGB image; it comes at most `BATCH + CONTEXT` and a few images late."""
+    if form == "published":
+        return _as_published(images)
+    if form != "enhanced":
+        raise ValueError(f"form is one of 'enhanced', 'published'; got {form!r}.")
+    return in_threads(_outline, _decided(_measured(images)))
+
+
+def _measured(images: Iterable[Array]) -> Iterator[_Measured]:
+    pairs = in_threads(_link_both_ways, with_next(images))
+    return in_threads(_measure, pairwise(chain([_Pair(np.empty(0), None, None)], pairs)))
+
+
+def _link_both_ways(images: tuple[Array, Array | None]) -> _Pair:
+    image, following = images
+    if following is None:
+        return _Pair(image, None, None)
+    greys = as_grey(image), as_grey(following)
+    flow, reverse = optical_flow(*greys), optical_flow(*greys[::-1])
+    return _Pair(
+        image, link(image, following, flow, reverse), link(following, image, reverse, flow)
+    )
+
+
+def _measure(pairs: tuple[_Pair, _Pair]) -> _Measured:
+    (_, _, behind), (image, ahead, _) = pairs
+    cells = measure(image, ahead, behind) if ahead or behind else None
+    if ahead is None:
+        return _Measured(image, None, None, cells)
+    return _Measured(image, ahead.flow, ahead.camera, cells)
+
+
+def _decided(frames: Iterable[_Measured]) -> Iterator[tuple[_Measured, Array | None]]:
+    """Each frame with its cells' chances, from overlapping windows within each shot."""
+    window: list[Cues] = []
+    waiting: list[_Measured] = []
+    for frame in frames:
+        if frame.cells is None:
+            yield frame, None
+            continue
+        window.append(frame.cells[1])
+        waiting.append(frame)
+        shot_ends = frame.flow is None
+        if shot_ends or len(waiting) == BATCH + CONTEXT:
+            stacked = Cues(*map(np.stack, zip(*window, strict=True)))
+            chances = chance_of_motion(stacked, frame.image.shape)[-len(waiting) :]
+            ready = len(waiting) if shot_ends else BATCH
+            for chance in chances[:ready]:
+                yield waiting.pop(0), chance
+            window = [] if shot_ends else window[-2 * CONTEXT :]
+
+
+def _outline(decided: tuple[_Measured, Array | None]) -> FrameMotion:
+    """From cells back to pixels, following the edges of the picture."""
+    (image, flow, camera, cells), chances = decided
+    if cells is None or chances is None or chances.max() <= 0.5:
+        return FrameMotion(np.zeros(image.shape[:2], np.float32), flow, camera)
+    coarse = chances.ravel()[cells[0]]
+    fine = cv2.ximgproc.guidedFilter(as_grey(image), coarse, _EDGE_RADIUS, _EDGE_SOFTNESS)
+    return FrameMotion(fine, flow, camera)
+
+
+def _as_published(images: Iterable[Array]) -> Iterator[FrameMotion]:
+    from mien.methods.motion.published import otsu_mask, published_camera_flow
+
+    def segment(pairs: tuple[tuple[Array, Array | None], ...]) -> FrameMotion:
+        (previous, continued), (image, following) = pairs
+        if following is None and continued is None:
+            return FrameMotion(np.zeros(image.shape[:2], np.float32))
+        # The last frame of a shot has only the flow back.
+        flow = optical_flow(as_grey(image), as_grey(previous if following is None else following))
+        camera = published_camera_flow(flow)
+        mask = otsu_mask(abs(flow - camera))
+        return FrameMotion(mask) if following is None else FrameMotion(mask, flow, camera)
+
+    return in_threads(segment, pairwise(chain([(np.empty(0), None)], with_next(images))))

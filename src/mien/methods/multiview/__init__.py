@@ -1,0 +1,1 @@
+"""Cluster samples that are described in several ways."""

@@ -1,0 +1,1 @@
+"""Follow a patch from one frame to the next."""

@@ -1,0 +1,1 @@
+"""Adapt an embedding to hard faces by multi-task training."""

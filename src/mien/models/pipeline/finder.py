@@ -1,0 +1,180 @@
+"""From a photo to its faces: choose the resolution, repair, detect, align and embed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from mien.media.images import Box, Image, iou
+from mien.media.orientation import stored_box, upright_pixels
+from mien.media.photo.reader import SHRINKS, Photo
+from mien.models.base import Detection, Detector, Face, FaceModel
+from mien.models.pipeline.geometry import moved, resized, similarity
+from mien.models.pipeline.noise import repaired
+from mien.models.pipeline.quality import rate_quality, sharpness
+
+LEAST_SCORE = 0.7
+
+_SMALLEST_SHARE = 0.023  # of the short side, with a margin under the promised 2.5%
+_ALWAYS_FOUND = 75  # pixels, with a margin under the promised 100; matters in panoramas
+_TOO_FEW_PIXELS = 9
+_NATIVE_SMALLEST = 18
+_DECODED_SMALLEST = 25  # pixels that the smallest face keeps in a reduced decode
+_ENOUGH_TO_EMBED = 44
+_SHARP_AT = (0.17, 0.011)  # the sharpness of a crisp face rises with its width like this
+_SURELY_UPRIGHT = 0.905
+_GLANCE_SHARE = 0.145  # of the short side
+_HINT = 0.4
+_SURELY_A_FACE = 0.87
+_TURNS = {6: 1j, 8: -1j, 3: -1}  # orientation: the same turn as a complex factor
+
+
+@dataclass(frozen=True)
+class View:
+    """A photo decoded at some scale."""
+
+    photo: Photo
+    pixels: Image
+
+    @classmethod
+    def of(cls, photo: Photo) -> "View":
+        """Decode no more pixels than the smallest face sought needs."""
+        fitting = [s for s in SHRINKS if smallest_face(photo.size) / s >= _DECODED_SMALLEST]
+        return cls(photo, photo.pixels(max(fitting, default=1)))
+
+    @property
+    def scale(self) -> float:
+        return max(self.pixels.shape[:2]) / max(self.photo.size)
+
+    def within(self, detection: Detection) -> Detection:
+        """A detection in the photo's pixels, moved into this view's."""
+        return moved(detection, similarity(self.scale, 0))
+
+    def box_within(self, box: Box) -> Box:
+        x, y, width, height = (side * self.scale for side in box)
+        return x, y, width, height
+
+
+def smallest_face(size: Sequence[int]) -> float:
+    """The size in pixels from which faces are sought in a picture of this size."""
+    smallest = min(_SMALLEST_SHARE * min(size), _ALWAYS_FOUND)
+    # Enlarging a thumbnail would only find faces that no one could recognise.
+    return smallest if smallest >= _TOO_FEW_PIXELS else _NATIVE_SMALLEST
+
+
+def find_faces(model: FaceModel, source: Photo | View) -> list[Face]:
+    """Every face in a photo, the largest first, in the photo's upright pixels."""
+    view = source if isinstance(source, View) else View.of(source)
+    image = repaired(view.pixels)
+    found = detect_any_way_up(model.detector, image, smallest_face(view.photo.size) * view.scale)
+    found.sort(key=lambda face: -face.box[2] * face.box[3])
+    crops = cut_faces(model, view.pixels, found, image)
+    lacks_pixels = view.scale < 1 and any(map(_has_finer_detail, found, crops))
+    found = [moved(face, similarity(1 / view.scale, 0)) for face in found]
+    if lacks_pixels:
+        crops = cut_faces(model, view.photo.pixels(), found)
+    return _faces(model, found, crops, view.photo.size, twice=image is not view.pixels)
+
+
+def cut_faces(
+    model: FaceModel, pixels: Image, found: Sequence[Detection], cleaned: Image | None = None
+) -> list[Image]:
+    """Align faces for embedding. `cleaned` is `repaired(pixels)`, if that is at hand."""
+    cleaned = repaired(pixels) if cleaned is None else cleaned
+    # The smoothing that helps a large face is wider than a small one's features.
+    is_small = [cleaned is not pixels and face.box[2] < _ENOUGH_TO_EMBED for face in found]
+    detailed = repaired(pixels, gently=True) if any(is_small) else cleaned
+    return [
+        model.embedder.align(detailed if small else cleaned, face)
+        for face, small in zip(found, is_small, strict=True)
+    ]
+
+
+def embed_faces(model: FaceModel, image: Image, detections: Sequence[Detection]) -> list[Face]:
+    """Embed and rate faces that were already found in `image`."""
+    crops = [model.embedder.align(image, face) for face in detections]
+    return _faces(model, detections, crops, (image.shape[1], image.shape[0]))
+
+
+def find_face_in(model: FaceModel, view: View, box: Box) -> Face | None:
+    """Look harder where someone says that there is a face."""
+    x, y, width, height = view.box_within(box)
+    left, top = int(max(0, x - width / 2)), int(max(0, y - height / 2))
+    region = view.pixels[top : int(y + 1.5 * height) + 1, left : int(x + 1.5 * width) + 1]
+    if min(region.shape[:2]) < _TOO_FEW_PIXELS:
+        return None
+    region = repaired(region.copy())
+    back = similarity(1 / view.scale, complex(left, top) / view.scale)
+    for face in model.detector.detect(region, max(min(width, height) / 4, 3)):
+        if iou((placed := moved(face, back)).box, box) > 0.25:
+            return _faces(model, [placed], [model.embedder.align(region, face)], view.photo.size)[0]
+    return None
+
+
+def detect_upright(detector: Detector, image: Image, smallest: float) -> list[Detection]:
+    return [face for face in detector.detect(image, smallest) if face.score >= LEAST_SCORE]
+
+
+def detect_any_way_up(detector: Detector, image: Image, smallest: float) -> list[Detection]:
+    """Scanned prints lie any way up, with no tag to say so."""
+    hints, short_side = detector.detect(image, smallest), min(image.shape[:2])
+    upright = [face for face in hints if face.score >= LEAST_SCORE]
+    if _best_score(upright) >= _SURELY_UPRIGHT:
+        return upright
+    # A glance finds large faces on their side; small ones nearly always leave a hint.
+    has_hint = any(
+        face.score > _HINT and face.box[3] < _GLANCE_SHARE * short_side for face in hints
+    )
+    sought = max(2 * smallest, _NATIVE_SMALLEST if has_hint else _GLANCE_SHARE * short_side)
+    glance = resized(image, min(1, _NATIVE_SMALLEST / sought))
+    scores = {
+        turn: _best_score(detector.detect(upright_pixels(glance, turn), _NATIVE_SMALLEST))
+        for turn in _TURNS
+    }
+    turn = max(scores, key=lambda turn: scores[turn])
+    if scores[turn] < max(_SURELY_A_FACE, _best_score(upright) + 0.02):
+        return upright
+    turned = upright_pixels(image, turn)
+    origin = stored_box((0, 0, 0, 0), (turned.shape[1], turned.shape[0]), turn)
+    back = similarity(1 / _TURNS[turn], complex(*origin[:2]))
+    return [moved(face, back) for face in detect_upright(detector, turned, smallest)]
+
+
+def _has_finer_detail(face: Detection, crop: Image) -> bool:
+    """Whether a face is small here, yet as sharp as its few pixels allow."""
+    width = face.box[2]
+    return width < _ENOUGH_TO_EMBED and sharpness(crop) > _SHARP_AT[0] + _SHARP_AT[1] * width
+
+
+def _best_score(detections: Sequence[Detection]) -> float:
+    return max((detection.score for detection in detections), default=0.0)
+
+
+def _faces(
+    model: FaceModel,
+    found: Sequence[Detection],
+    crops: Sequence[Image],
+    size: Sequence[int],
+    *,
+    twice: bool = False,
+) -> list[Face]:
+    """`twice` adds each face's mirror image, which is worth its cost on damaged photos only."""
+    if not found:
+        return []
+    vectors = model.embedder.embed(crops)
+    if twice:
+        vectors += model.embedder.embed([cv2.flip(crop, 1) for crop in crops])
+        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    return [
+        Face(_inside(face.box, size), face.landmarks, face.score, vector,
+             rate_quality(face, crop), model.identity)
+        for face, crop, vector in zip(found, crops, vectors, strict=True)
+    ]  # fmt: skip
+
+
+def _inside(box: Box, size: Sequence[int]) -> Box:
+    """Whole pixels, cut at the picture's edge."""
+    left, top = (min(max(round(box[i]), 0), size[i] - 1) for i in (0, 1))
+    right, bottom = (min(round(box[i] + box[i + 2]), size[i]) for i in (0, 1))
+    return left, top, max(right - left, 1), max(bottom - top, 1)

@@ -1,0 +1,189 @@
+"""The YuNet detector (Wu, Peng and Yu, 2023), over the scales that a photo needs."""
+
+import cmath
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import compress
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from mien.media.images import Image, iou
+from mien.models.base import Detection
+from mien.models.pipeline.arcface import TEMPLATE
+from mien.models.pipeline.geometry import (
+    cut,
+    fit_similarity,
+    moved,
+    moved_points,
+    resized,
+    similarity,
+)
+from mien.models.pipeline.plain_areas import detailed_windows
+from mien.models.runtime.network import Network
+
+_STRIDES = (8, 16, 32)
+_SMALLEST = 18  # the network finds faces down to 10 pixels, and most of those from this size
+_LARGEST = 280
+_OVERVIEW_SIDE = 128  # a face that fills this, with a margin around it, is found well
+_OVERVIEW_MARGIN = 16
+_TILE = 1536  # bounds the memory that a panorama takes
+_HINT, _LIKELY = 0.3, 0.6  # scores
+_LEAST_LOGIT = math.log(_HINT**2 / (1 - _HINT**2))
+_TINY = 24  # pixels; such a face scores low at first, and only a second look settles it
+_UNCONFIRMED_PENALTY = 0.1
+_SURE = 0.9
+_VOTE_SHARPNESS = 20
+_STEPS_A_PIXEL = 8
+_CLOSE_UP_SIDE = 128
+_CLOSE_UP = (TEMPLATE - (56, 64)) * 0.85  # landmarks, from the middle
+_SURE_IF_STRAIGHT = 0.88
+_WORTH_TILTING = 40  # pixels
+_SLIGHT_LEAN = math.radians(14)
+_TILT = math.radians(35)
+
+
+class YuNet:
+    def __init__(self, network: Network) -> None:
+        self._network = network
+
+    def detect(self, image: Image, smallest: float) -> list[Detection]:
+        """Also returns mere hints of faces, with scores under 0.6."""
+        short_side = min(image.shape[:2])
+        scale = _SMALLEST / smallest
+        # Resizing by a few percent would cost time and sharpness for nothing.
+        nearest_halving = 2.0 ** round(math.log2(scale))
+        if 0.87 < nearest_halving / scale < 1.15:
+            scale = nearest_halving
+        level = resized(image, scale)
+        margin = _OVERVIEW_MARGIN if short_side * scale <= _OVERVIEW_SIDE + 1 else 0
+        found = list(self._search(level, level.shape[1] / image.shape[1], margin))
+        tiny = _TINY / scale
+        may_hide_larger = short_side * scale > _LARGEST or all(f.score < _SURE for f in found)
+        while may_hide_larger and short_side * scale > _OVERVIEW_SIDE + 1:
+            step = max(_OVERVIEW_SIDE / (short_side * scale), 2 * _SMALLEST / _LARGEST)
+            level, scale = resized(level, step), scale * step
+            found += self._search(level, level.shape[1] / image.shape[1], _OVERVIEW_MARGIN)
+        return _distinct(
+            [
+                self._look_closer(image, face)
+                if face.score > _LIKELY or face.box[3] < tiny
+                else face
+                for face in _distinct(found)
+            ]
+        )
+
+    def _look_closer(self, image: Image, first: Detection) -> Detection:
+        """Look again at a face set straight and at a good size, for better landmarks."""
+        best = self._close_up(image, first, 0)
+        if best is None:
+            return Detection(first.box, first.landmarks, first.score - _UNCONFIRMED_PENALTY)
+        if best.box[2] >= _WORTH_TILTING and (
+            best.score < _SURE_IF_STRAIGHT or abs(_lean(best)) > _SLIGHT_LEAN
+        ):
+            best = self._straightened(image, best)
+        return Detection(first.box, best.landmarks, max(first.score, best.score))
+
+    def _straightened(self, image: Image, face: Detection) -> Detection:
+        """On a head that leans far, the network places the landmarks too upright."""
+        lean = _lean(face)
+        tilts = [-math.copysign(_TILT, lean)] if abs(lean) > _SLIGHT_LEAN else [-_TILT, _TILT]
+        for tilt in tilts:
+            view = self._close_up(image, face, tilt)
+            if view and view.score > _SURE_IF_STRAIGHT:
+                view = self._close_up(image, view, 0) or view
+                if view.score > face.score:
+                    return view
+        return face
+
+    def _close_up(self, image: Image, face: Detection, tilt: float) -> Detection | None:
+        target = moved_points(
+            _CLOSE_UP, similarity(cmath.rect(1, tilt), (1 + 1j) * _CLOSE_UP_SIDE / 2)
+        )
+        straighten = fit_similarity(face.landmarks, target)
+        back = cv2.invertAffineTransform(straighten)
+        views = _look(self._network, cut(image, straighten, _CLOSE_UP_SIDE))
+        placed = (moved(view, back) for view in views)
+        return next((view for view in placed if iou(face.box, view.box) > 0.3), None)
+
+    def _search(self, level: Image, scale: float, margin: int) -> Iterator[Detection]:
+        height, width = level.shape[:2]
+        for top in range(0, max(1, height - _LARGEST), _TILE - _LARGEST):
+            for left in range(0, max(1, width - _LARGEST), _TILE - _LARGEST):
+                tile = level[top : top + _TILE, left : left + _TILE]
+                for rows, columns in detailed_windows(tile):
+                    corner = complex(left + columns.start - margin, top + rows.start - margin)
+                    back = similarity(1 / scale, corner / scale)
+                    for detection in _look(self._network, tile[rows, columns], margin):
+                        yield moved(detection, back)
+
+
+def _lean(face: Detection) -> float:
+    """The angle of the line through the eyes."""
+    x, y = face.landmarks[1] - face.landmarks[0]
+    return math.atan2(y, x)
+
+
+def _look(network: Network, image: Image, margin: int = 0) -> list[Detection]:
+    """One pass of the network, at the image's own scale, inside a black margin."""
+    bottom, right = (margin + -(side + 2 * margin) % 32 for side in image.shape[:2])
+    padded = cv2.copyMakeBorder(image, margin, bottom, margin, right, cv2.BORDER_CONSTANT)
+    table = network(padded[None])[0][0]  # a row for each cell: two logits, a box, five points
+    (cells,) = np.nonzero(np.minimum(table[:, 0], table[:, 1]) > _LEAST_LOGIT)
+    scores = np.prod(1 + np.exp(-table[cells, :2]), axis=1) ** -0.5
+    cells, scores = cells[scores > _HINT], scores[scores > _HINT]
+    if not len(cells):
+        return []
+    anchors = _anchors(*padded.shape[:2])[cells]
+    at, stride = anchors[:, :2], anchors[:, 2:]
+    size = np.exp(table[cells, 4:6]) * stride
+    corner = at + table[cells, 2:4] * stride - size / 2
+    landmarks = np.tile(at, 5) + table[cells, 6:] * stride
+    return _vote(np.concatenate([corner, size, landmarks], axis=1, dtype=float), scores)
+
+
+@lru_cache(maxsize=16)
+def _anchors(height: int, width: int) -> NDArray[Any]:
+    """The x, y and stride of each output cell."""
+    grids = [np.mgrid[:height:stride, :width:stride].reshape(2, -1) for stride in _STRIDES]
+    return np.concatenate(
+        [
+            np.column_stack([x, y, np.full_like(x, stride)])
+            for (y, x), stride in zip(grids, _STRIDES, strict=True)
+        ]
+    )
+
+
+def _vote(views: NDArray[Any], scores: NDArray[Any]) -> list[Detection]:
+    """Several cells see each face; their mean is steadier than the best one."""
+    found = []
+    for best in np.ravel(cv2.dnn.NMSBoxes(views[:, :4].tolist(), scores.tolist(), 0, 0.3)):
+        near = np.abs(views[:, :4] - views[best, :4]).max(1) < 0.2 * views[best, 2]
+        weights = np.exp(_VOTE_SHARPNESS * (scores[near] - scores[best]))
+        # Rounded, since the last digits vary with how the network was compiled.
+        mean = np.round(weights @ views[near] / weights.sum() * _STEPS_A_PIXEL) / _STEPS_A_PIXEL
+        x, y, width, height = mean[:4].tolist()
+        found.append(Detection((x, y, width, height), mean[4:].reshape(5, 2), float(scores[best])))
+    return found
+
+
+def _distinct(found: list[Detection]) -> list[Detection]:
+    """Keep the best view of each face, and nothing that lies inside a better one."""
+    if len(found) < 2:
+        return found
+    found = sorted(found, key=lambda face: -face.score)
+    corners, sides = np.hsplit(np.array([face.box for face in found]), 2)
+    ends, areas = corners + sides, sides.prod(axis=1)
+    kept = np.ones(len(found), bool)
+    for index in range(len(found) - 1):
+        if kept[index]:
+            rest = slice(index + 1, None)
+            extent = np.minimum(ends[rest], ends[index]) - np.maximum(corners[rest], corners[index])
+            shared = np.maximum(extent, 0).prod(axis=1)
+            kept[rest] &= shared <= np.minimum(
+                0.8 * areas[rest], 0.23 * (areas[rest] + areas[index])
+            )
+    return list(compress(found, kept))

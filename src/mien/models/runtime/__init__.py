@@ -1,0 +1,1 @@
+"""Prepare ONNX graphs, and run them with OpenVINO or ONNX Runtime."""

@@ -1,0 +1,1 @@
+"""Run tasks on local cores or a Dask cluster."""

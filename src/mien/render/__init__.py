@@ -1,0 +1,1 @@
+"""Jobs that write a picture or a video."""

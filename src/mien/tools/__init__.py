@@ -1,1 +1,0 @@
-"""Jobs on files that need no library."""

@@ -1,0 +1,140 @@
+"""Find each unbroken appearance of a face in a video.
+
+results = [find_tracks(model, path, part) for part in plan_parts(open_video(path))]
+tracks = join_parts(results, model.thresholds).tracks
+
+The parts are independent, and parts and results can be pickled, so any executor can run them.
+"""
+
+import math
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mien.media.images import Box
+from mien.media.video.reader import Video, open_video
+from mien.methods.cuts import THUMBNAIL, CutDetector
+from mien.models.base import Face, FaceModel
+from mien.models.thresholds import Thresholds
+from mien.tracking.detections import Lookout, Still
+from mien.tracking.following import Follower
+from mien.tracking.tracklets import Tracklet, join_tracklets
+
+# Seconds from one frame to the next that is...
+_DETECT_EVERY = 0.29
+_TRACK_EVERY = 0.06
+_COMPARE_EVERY = 0.03  # ...checked for a cut
+
+_SHORTEST_PART = 5.0  # seconds
+_PARTS_PER_ROOT_SECOND = 3  # 23 parts for a minute, were they long enough, and 180 for an hour
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One person, in view from `start` until `end`."""
+
+    face: Face  # placed as at `moment`; its embedding pools those of all chosen frames
+    start: float
+    end: float
+    moment: float  # the time of the best frame
+    embeddings: NDArray[Any] = field(repr=False)  # (n_chosen_frames, n_dimensions)
+    portrait: bytes = field(repr=False)  # JPEG
+    path: NDArray[Any] = field(repr=False)  # rows of time, x, y, w, h
+
+    def box_at(self, time: float) -> Box:
+        times, *sides = self.path.T
+        x, y, width, height = (float(np.interp(time, times, side)) for side in sides)
+        return x, y, width, height
+
+
+@dataclass(frozen=True)
+class Part:
+    """A range of a video's time. The last ends at infinity, since headers can be wrong."""
+
+    video: Video
+    start: float
+    end: float
+
+    @property
+    def seconds(self) -> float:
+        return max(0.0, min(self.end, self.video.duration) - self.start)
+
+
+@dataclass(frozen=True)
+class PartResult:
+    start: float
+    tracklets: list[Tracklet]
+    warning: str | None
+
+
+@dataclass(frozen=True)
+class VideoResult:
+    tracks: list[Track]  # by their start
+    warning: str | None  # what could not be read
+
+
+def plan_parts(video: Video) -> list[Part]:
+    """Split at keyframes, by the file alone: the result must not depend on the number of cores."""
+    duration = max(video.duration, 0.0)
+    count = int(min(duration / _SHORTEST_PART, _PARTS_PER_ROOT_SECOND * math.sqrt(duration)))
+    wanted = [duration * number / count for number in range(1, count)]
+    starts = sorted({0.0, *video.keyframes_before(wanted)}) if wanted else [0.0]
+    return [Part(video, start, end) for start, end in pairwise([*starts, math.inf])]
+
+
+def find_tracks(model: FaceModel, path: str | os.PathLike[str], part: Part) -> PartResult:
+    """Follow the faces in one part, and into the first frame of the next, where the two join."""
+    video = replace(part.video, path=Path(path).expanduser())
+    lookout, follower, cuts = Lookout(model, video), Follower(model.thresholds), CutDetector()
+    reading = video.frames(part.start - 1e-6)  # a keyframe's time may be rounded either way
+    detected = tracked = compared = -math.inf
+    end = part.start
+    for frame in reading:
+        is_last, still = frame.time >= part.end - 1e-6, Still(video, frame)
+        end = frame.time if is_last else frame.end
+        is_cut = part.start == 0 and compared < 0  # the video's first frame
+        if is_last or frame.time - compared >= _COMPARE_EVERY:
+            is_cut, compared = cuts.is_cut(frame.grey(THUMBNAIL)) or is_cut, frame.time
+        if is_cut or is_last or frame.time - detected >= _DETECT_EVERY:
+            follower.see(still, lookout.look(frame), after_cut=is_cut)
+            detected = tracked = frame.time
+        elif frame.time - tracked >= _TRACK_EVERY:
+            follower.track(still)
+            tracked = frame.time
+        if is_last:
+            break
+    return PartResult(part.start, follower.finish(end), reading.warning)
+
+
+def join_parts(results: Iterable[PartResult], thresholds: Thresholds) -> VideoResult:
+    """Join the results of all parts, given in any order."""
+    ordered = sorted(results, key=lambda result: result.start)
+    copies = [replace(one, path=list(one.path)) for result in ordered for one in result.tracklets]
+    tracks = [_track(one) for one in join_tracklets(copies, thresholds) if one.is_a_face]
+    warnings = [result.warning for result in ordered if result.warning]
+    return VideoResult(tracks, warnings[0] if warnings else None)
+
+
+def track_video(model: FaceModel, path: str | os.PathLike[str]) -> VideoResult:
+    """All of it in this thread."""
+    parts = plan_parts(open_video(path))
+    return join_parts((find_tracks(model, path, part) for part in parts), model.thresholds)
+
+
+def _track(tracklet: Tracklet) -> Track:
+    best = tracklet.chosen[0]
+    return Track(
+        face=replace(best.face, embedding=tracklet.embedding),
+        start=tracklet.start,
+        end=tracklet.end,
+        moment=best.time,
+        embeddings=tracklet.embeddings,
+        portrait=tracklet.portrait,
+        path=np.asfortranarray([(time, *box) for time, box in tracklet.path]),
+    )
