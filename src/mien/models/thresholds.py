@@ -1,7 +1,13 @@
 """The cosines at which a model's faces count as one person."""
 
+import json
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mien.numeric.arrays import Array, unit_rows
 
 
 @dataclass(frozen=True)
@@ -14,6 +20,27 @@ class Thresholds:
     certain: float  # overrules even sharing a photo
     per_decade: float
     raw: bool = False  # the vectors hold much besides identity, which a gallery must learn away
+    provisional: bool = False  # a guess, until a library has measured the network's strangers
+
+    def fitted(self, embeddings: ArrayLike) -> Array:
+        """Unit vectors, in the shape given, whose products are scores. Zeros stay zeros."""
+        return unit_rows(np.asarray(embeddings, np.float32))
+
+    def scores(self, first: ArrayLike, second: ArrayLike) -> Array:
+        """The score of each embedding in `first` with each in `second`."""
+        return np.minimum(self.fitted(first) @ self.fitted(second).T, 1)
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @staticmethod
+    def from_json(text: str | None) -> "Thresholds":
+        """Read what `to_json` wrote. A network that brings none gets provisional ones."""
+        return Thresholds(**json.loads(text)) if text else _PROVISIONAL
+
+    def maybe(self, threshold: float) -> float:
+        """The score from which a face that misses `threshold` might still be the person."""
+        return threshold - 2.5 * self.per_decade
 
     def group_among(self, people: int) -> float:
         return self.group + self.per_decade * math.log10(max(people, 30) / 1000)
@@ -27,6 +54,7 @@ class Thresholds:
 SFACE_THRESHOLDS = Thresholds(
     verify=0.355, group=0.415, identify=0.42, certain=0.62, per_decade=0.05
 )
+_PROVISIONAL = replace(SFACE_THRESHOLDS, provisional=True)
 _SFACE_STRANGERS = (0.097, 0.0875)  # the mean and deviation of the cosine between strangers
 
 

@@ -20,6 +20,8 @@ _RIDGE_ALONE, _RIDGE_PER_DECADE, _RIDGE_FLOOR = 0.39, 0.075, 0.15
 class Match:
     person: int | None  # None: no one known is alike enough
     score: float  # the cosine to the nearest known person's direction
+    threshold: float = 1.0  # the score from which this face is named, among this many people
+    maybe: int | None = None  # the nearest person, if named or a near miss
 
 
 class Gallery:
@@ -50,9 +52,23 @@ class Gallery:
         least = self._least + np.where(quality < GOOD_QUALITY, self.thresholds.per_decade, 0)
         people, scores = self.closest(vectors)
         return [
-            Match(int(person) if sure else None, min(float(score), 1.0))
-            for person, score, sure in zip(people, scores, scores >= least, strict=True)
+            Match(
+                person if score >= needed else None,
+                min(score, 1.0),
+                needed,
+                person if score >= self.thresholds.maybe(needed) else None,
+            )
+            for person, score, needed in zip(
+                people.tolist(), scores.tolist(), least.tolist(), strict=True
+            )
         ]
+
+    def scores(self, vectors: Vectors) -> Rows:
+        """Each face's score for each person, `(n_faces, n_people)`, by rising id."""
+        order = np.argsort(self._people, kind="stable")
+        _, starts = np.unique(self._people[order], return_index=True)
+        products = self._crowd.centred(vectors) @ self._directions[order].T
+        return np.maximum.reduceat(products, starts, axis=1) if len(starts) else products
 
     def closest(self, vectors: Vectors) -> tuple[Rows, Rows]:
         """The likeliest person for each face and the score, however low."""
