@@ -5,7 +5,8 @@ from typing import Any
 
 from mien.errors import MienError
 from mien.models.catalogue import ModelChoice, cache_folder
-from mien.parallel.workers import Workers, keep_buffers
+from mien.parallel.local_workers import keep_buffers
+from mien.parallel.workers import Workers
 
 try:
     from distributed import Client, KilledWorker, Security, WorkerPlugin
@@ -70,6 +71,7 @@ class ClusterWorkers(Workers):
         super().__init__(lambda: _Tasks(client), sum(client.nthreads().values()), (KilledWorker,))
 
     def provide(self, choice: ModelChoice) -> None:
+        super().provide(choice)
         graphs = {name: (cache_folder() / name).read_bytes() for name in choice.graphs}
         self._client.register_plugin(ModelFiles(graphs))
 

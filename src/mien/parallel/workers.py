@@ -1,40 +1,37 @@
 """Run tasks on every core, through any `concurrent.futures.Executor`."""
 
 import os
-import signal
-import sys
-import threading
+import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
-from dataclasses import dataclass
-from importlib import import_module
-from typing import Any, TypeVar
+from functools import cache, partial
+from typing import Any, Self, TypeVar
 
 from mien.errors import MienError
 from mien.models.catalogue import ModelChoice
+from mien.parallel.failures import Failed, attempt
+from mien.progress import Progress, silent
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+Crashed = Failed
 
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
-)
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
-# loky takes 300 MB of growth for a leak, which the models and one large photo can exceed.
-_ALLOW_GROWTH = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
 _IN_FLIGHT_A_WORKER = 4
 
 
-@dataclass(frozen=True)
-class Crashed:
-    """Stands for the result of a task that killed its worker."""
-
-    reason: str = "reading it crashed the worker"
-
-
 class Workers:
-    """An executor that starts on first use and again after a crash. Use it in a `with` block."""
+    """An executor that starts on first use and again after a crash. Use it in a `with` block.
+
+    Parameters
+    ----------
+    start : callable
+        Makes a new executor.
+    count : int
+        How many tasks run at once.
+    crashes : tuple of exception types
+        What the executor raises when a worker has died.
+    """
 
     def __init__(
         self,
@@ -46,22 +43,19 @@ class Workers:
         self._start = start
         self._crashes = crashes
         self._executor: Executor | None = None
+        self._choice: ModelChoice | None = None
 
     @classmethod
     def local(cls, jobs: int | None = None) -> "Workers":
         """Single-threaded processes, one a core unless `jobs` says otherwise."""
         import loky
 
+        from mien.parallel.local_workers import LocalPool
+
         if jobs is not None and jobs < 1:
             raise MienError(f"The number of jobs is at least 1; got {jobs}.")
         count = jobs or loky.cpu_count()
-
-        class Pool(loky.ProcessPoolExecutor):
-            def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-                super().shutdown(wait, kill_workers=cancel_futures)
-
-        settings = _ONE_THREAD | _ALLOW_GROWTH
-        return cls(lambda: Pool(count, initializer=_start_worker, env=settings), count)
+        return cls(partial(LocalPool, count), count)
 
     @classmethod
     def borrowed(cls, executor: Executor, jobs: int | None = None) -> "Workers":
@@ -73,15 +67,21 @@ class Workers:
 
         return cls(Loan, jobs or os.cpu_count() or 1, crashes=())
 
+    @classmethod
+    def inline(cls) -> "Workers":
+        """No workers at all: each task runs in the calling thread, when its result is asked for."""
+        return _Inline(Executor, 1)
+
     def provide(self, choice: ModelChoice) -> None:
-        """Get a model's files to the workers; local ones share the cache already."""
+        """Say which model the tasks load, so that no file is blamed if it cannot be loaded."""
+        self._choice = choice
 
     def warm_up(self, module: str) -> None:
         """Have the workers start, and import `module`, while the caller does the same."""
         for _ in range(self.count):
             self._submit(_preload, module)
 
-    def __enter__(self) -> "Workers":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -89,13 +89,32 @@ class Workers:
 
     def map(
         self, function: Callable[[Task], Result], tasks: Iterable[Task]
-    ) -> Iterator[tuple[Task, Result | Crashed]]:
-        """Yield each task with its result, in order, with a bounded number in flight."""
+    ) -> Iterator[tuple[Task, Result | Failed]]:
+        """Run a function on each task, with a bounded number in flight.
+
+        Parameters
+        ----------
+        function : callable
+            Takes one task. It, the tasks and the results must be picklable.
+        tasks : iterable
+
+        Yields
+        ------
+        task, result
+            In the order of the tasks. The result is a `Failed` if the function raised (see
+            `attempt`) or killed its worker.
+
+        Raises
+        ------
+        MienError
+            If the workers cannot start, or cannot load the model given to `provide`.
+        """
+        guarded = partial(_run, function, self._choice)
         waiting = iter(tasks)
-        in_flight: deque[tuple[Task, Future[Result]]] = deque()
+        in_flight: deque[tuple[Task, Future[Any]]] = deque()
         while True:
             for task in waiting:
-                in_flight.append((task, self._submit(function, task)))
+                in_flight.append((task, self._submit(guarded, task)))
                 if len(in_flight) >= self.count * _IN_FLIGHT_A_WORKER:
                     break
             if not in_flight:
@@ -103,22 +122,34 @@ class Workers:
             try:
                 result = in_flight[0][1].result()
             except self._crashes:
-                # Any task in flight may be the culprit, so each runs again alone.
-                self._stop()
-                while in_flight:
+                self._restart(guarded)
+                while in_flight:  # any of them may be the culprit, so each runs again alone
                     task, _ = in_flight.popleft()
-                    yield task, self.run_alone(function, task)
+                    yield task, self._run_alone(guarded, task)
             else:
                 yield in_flight.popleft()[0], result
 
-    def run_alone(self, function: Callable[[Task], Result], task: Task) -> Result | Crashed:
+    def run_alone(self, function: Callable[[Task], Result], task: Task) -> Result | Failed:
+        return self._run_alone(function, task)
+
+    def _run_alone(self, function: Callable[[Task], Any], task: Task) -> Any:
         try:
             return self._submit(function, task).result()
         except self._crashes:
             self._stop()
-            return Crashed()
+            return Failed("reading it crashed the worker")
 
-    def _submit(self, function: Callable[[Task], Result], task: Task) -> Future[Result]:
+    def _restart(self, function: Callable[..., Any]) -> None:
+        """Start anew, and make sure that a worker survives as long as it touches no file."""
+        self._stop()
+        try:
+            self._submit(partial(_prepare, self._choice), function).result()
+        except self._crashes as error:
+            raise MienError(
+                f"The workers die before they read a file: {_cause_of_death(error)}"
+            ) from error
+
+    def _submit(self, function: Callable[[Any], Any], task: Any) -> Future[Any]:
         self._executor = self._executor or self._start()
         try:
             return self._executor.submit(function, task)
@@ -133,32 +164,90 @@ class Workers:
             self._executor = None
 
 
+class _Inline(Workers):
+    def map(
+        self, function: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Iterator[tuple[Task, Result | Failed]]:
+        return ((task, _run(function, self._choice, task)) for task in tasks)
+
+
+def on_all_cores(
+    function: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    stage: str = "",
+    progress: Progress = silent,
+    *,
+    choice: ModelChoice | None = None,
+    few: int = 1,
+) -> Iterator[tuple[Task, Result | Failed]]:
+    """`Workers.map` on a local pool of its own, with progress.
+
+    Parameters
+    ----------
+    function, tasks
+        As for `Workers.map`.
+    stage : str
+        What `progress` calls this work.
+    progress : callable
+    choice : ModelChoice, optional
+        The model that `function` loads.
+    few : int
+        Up to so many tasks run in this process, since starting a pool would take longer.
+
+    Yields
+    ------
+    task, result or Failed
+    """
+    with Workers.inline() if len(tasks) <= few else Workers.local() as workers:
+        if choice:
+            workers.provide(choice)
+        for done, outcome in enumerate(workers.map(function, tasks), 1):
+            progress(stage, done, len(tasks))
+            yield outcome
+
+
+def _run(function: Callable[[Task], Result], choice: ModelChoice | None, task: Task) -> Any:
+    result = attempt(function, task)
+    if isinstance(result, Failed) and not result.lasting:
+        _prepare(choice)  # raises if the model was at fault, and not the file
+    return result
+
+
+def _prepare(choice: ModelChoice | None, function: object = None) -> None:
+    """Passing `function` to a worker makes it import that function's modules."""
+    if choice is not None:
+        _try_model(choice)
+
+
+@cache
+def _try_model(choice: ModelChoice) -> None:
+    """Run both networks on a blank image, since each is only loaded when first used."""
+    import numpy as np
+
+    from mien.models.base import Detection
+    from mien.models.loading import load
+
+    blank = np.zeros((64, 64, 3), np.uint8)
+    marks = np.array([(22, 26), (42, 26), (32, 37), (24, 47), (40, 47)], np.float32)
+    try:
+        model = load(choice)
+        model.detector.detect(blank, 32)
+        model.embedder.embed([model.embedder.align(blank, Detection((8, 8, 48, 48), marks, 1))])
+    except MienError:
+        raise
+    except Exception as error:
+        raise MienError(f"Cannot load the model {choice.name}: {error}") from error
+
+
 def _preload(module: str) -> None:
-    import_module(module)
+    __import__(module)
 
 
-def keep_buffers() -> None:
-    """glibc gives a photo's buffers back after each use, which adds a quarter to the decoding."""
-    import ctypes
-
-    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
-        libc.mallopt(_M_MMAP_THRESHOLD, 2**25)
-        libc.mallopt(_M_TRIM_THRESHOLD, 2**26)
-
-
-def _start_worker() -> None:
-    keep_buffers()
-    _follow_parent()
-
-
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and end with it even when it is killed outright."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    parent = os.getppid()
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            threading.Event().wait(0.2)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
+def _cause_of_death(error: BaseException) -> str:
+    if "SIGILL" in str(error):
+        return "this processor lacks an instruction that one of mien's libraries needs."
+    if "SIGKILL" in str(error):
+        return "the system killed them, probably for lack of memory. Try fewer jobs."
+    if codes := re.search(r"exit codes of the workers are \{(.*?)\}", str(error)):
+        return f"they ended with {codes[1]}. Installing mien again may help."
+    return str(error.__cause__ or error).strip(' \n"').splitlines()[-1]
