@@ -3,13 +3,13 @@
 import json
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import platformdirs
 
-from mien.errors import MienError
+from mien.errors import MienError, ModelUnavailableError
 from mien.media.files.atomic import replacing
 from mien.models import downloads
 from mien.models.thresholds import SFACE_THRESHOLDS, Thresholds
@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 SFACE, CLASSIC = "sface", "classic"
 THRESHOLDS_KEY = "mien_thresholds"
 
+# Raise one when a change makes its new vectors unfit to compare with stored ones. Libraries then
+# read their files again.
+_VERSIONS = {SFACE: 1, CLASSIC: 1, "onnx": 1}
 _RECIPE = 3  # raise it when `preparing` changes, so that cached graphs are made again
 
 
@@ -34,6 +37,7 @@ class ModelChoice:
     thresholds: Thresholds | None = None  # None: a library must calibrate them
     takes_batches: bool = True
     integer_embedder: str | None = None  # the same network, for CPUs that run it faster
+    notice: str | None = field(default=None, compare=False)  # why `classic` had to stand in
 
     @property
     def graphs(self) -> list[str]:
@@ -50,14 +54,60 @@ def requested_model(name: str | os.PathLike[str] | None) -> str | None:
 
 
 def choose_model(
-    name: str | os.PathLike[str] | None = None, folder: str | os.PathLike[str] | None = None
+    name: str | os.PathLike[str] | None = None,
+    folder: str | os.PathLike[str] | None = None,
+    *,
+    remembered: str | None = None,
+    or_classic: bool = False,
 ) -> ModelChoice:
-    """Get a model's files and prepare them. `name` is sface, classic or FILE.onnx[@MEAN,STD]."""
-    name = requested_model(name) or SFACE
+    """Decide which model to use, and get its files ready.
+
+    The first of these counts: `name`, `MIEN_MODEL`, `remembered`, sface. A repeated call only
+    checks that the files are as they were, so callers need not keep the result.
+
+    Parameters
+    ----------
+    name : str or path, optional
+        `sface`, `classic` or `FILE.onnx[@MEAN,STD]`.
+    folder : path, optional
+        Holds the published files. By default `MIEN_MODELS`, and else the Hugging Face hub.
+    remembered : str, optional
+        The name that a library has kept.
+    or_classic : bool, default False
+        If nothing names a model and sface cannot be had, choose `classic`, with a `notice`.
+
+    Returns
+    -------
+    ModelChoice
+
+    Raises
+    ------
+    ModelUnavailableError
+        If the published files cannot be had.
+    MienError
+        If there is no such model, or its file is not a face network.
+    """
+    named = requested_model(name) or remembered
+    try:
+        return _prepared(named or SFACE, folder)
+    except ModelUnavailableError as error:
+        if named or not or_classic:
+            raise
+        notice = f"Using the classic model, which misses most matches in snapshots. {error}"
+        return replace(_prepared(CLASSIC, None), notice=notice)
+
+
+def _identity(kind: str, *details: str) -> str:
+    """Version 1 is left unwritten, which is how the first libraries stored it."""
+    version = _VERSIONS[kind]
+    return "-".join([kind if version == 1 else f"{kind}{version}", *details])
+
+
+def _prepared(name: str, folder: str | os.PathLike[str] | None) -> ModelChoice:
     if name.lower() == CLASSIC:
         from mien.models.classic import THRESHOLDS
 
-        return ModelChoice(CLASSIC, CLASSIC, thresholds=THRESHOLDS)
+        return ModelChoice(CLASSIC, _identity(CLASSIC), thresholds=THRESHOLDS)
     if name.lower() != SFACE and ".onnx" not in name.lower():
         raise MienError(f"There is no model {name!r}. Choose sface, classic or an .onnx file.")
     yunet = published_file(downloads.YUNET, folder)
@@ -68,7 +118,7 @@ def choose_model(
     embedder = _cached(SFACE, lambda preparing: preparing.sface_graph(sface))
     integers = _cached("sface-int8", lambda preparing: preparing.sface_integer_graph(sface))
     return ModelChoice(
-        SFACE, SFACE, detector, embedder, SFACE_THRESHOLDS, integer_embedder=integers
+        SFACE, _identity(SFACE), detector, embedder, SFACE_THRESHOLDS, integer_embedder=integers
     )
 
 
@@ -97,7 +147,7 @@ def _own_network(name: str, detector: str) -> ModelChoice:
             f"its name. Most take {path.name}@127.5,127.5; SFace takes @0,1. Or give the file "
             "the metadata input_mean and input_std."
         ) from None
-    identity = f"onnx-{downloads.sha256_of(path)[:16]}-{mean:g}-{deviation:g}"
+    identity = _identity("onnx", downloads.sha256_of(path)[:16], f"{mean:g}", f"{deviation:g}")
     return ModelChoice(
         f"{path}@{option}" if option else str(path),
         identity,

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import struct
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import pytest
 import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageCms
 from PIL.ExifTags import IFD, Base
 
 from mien.errors import MienError, UnreadableFileError
@@ -274,6 +275,31 @@ def test_as_photo_takes_paths_and_arrays(tmp_path, scene, monkeypatch):
         assert np.array_equal(as_photo(source).pixels(2), scene)
     with pytest.raises(MienError, match="got list"):
         as_photo([1, 2])
+
+
+@pytest.mark.parametrize("format", ["JPEG", "HEIF"])
+def test_as_photo_takes_bytes_and_open_files(tmp_path, scene, format):
+    (path := tmp_path / "upload").write_bytes(data := encode(scene, format, 6))
+    with path.open("rb") as file:
+        for source in data, bytearray(data), memoryview(data), io.BytesIO(data), file, file:
+            assert difference(as_photo(source).pixels(), scene) < LOSSY
+    with pytest.raises(MienError, match="has been closed"):
+        as_photo(file)
+    with path.open() as text, pytest.raises(MienError, match="binary mode"):
+        as_photo(text)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="the system has no named pipes")
+def test_a_pipe_is_refused_without_waiting(tmp_path):
+    os.mkfifo(tmp_path / "a.jpg")
+    with pytest.raises(UnreadableFileError, match="not a regular file"):
+        as_photo(tmp_path / "a.jpg")
+
+
+@pytest.mark.parametrize("format", TAGGED_FORMATS)
+def test_the_colour_profile_is_handed_on(scene, format):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    assert open_photo(encode(scene, format, icc_profile=profile)).profile == profile
 
 
 def test_rare_decoders_are_not_imported_for_a_jpeg(tmp_path, scene):

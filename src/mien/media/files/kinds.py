@@ -19,11 +19,18 @@ PHOTO_SUFFIXES = (
     JPEG_SUFFIXES
     | HEIF_SUFFIXES
     | RAW_SUFFIXES
-    | _suffixes("avif bmp gif pbm pgm png pnm ppm tif tiff webp")
+    | _suffixes("avif bmp gif j2k jp2 jpf jpx jxl pbm pgm png pnm ppm tif tiff webp")
 )
 # Not .ts, which is far more often TypeScript.
 VIDEO_SUFFIXES = _suffixes(
-    "3g2 3gp asf avi dv flv m2t m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv vob webm wmv"
+    "3g2 3gp 3gpp asf avi divx dv f4v flv m1v m2t m2ts m2v m4v mkv mod mov mp4 mpe mpeg mpg mts "
+    "mxf ogv qt rm rmvb tod vob vro webm wmv"
+)
+# Pictures and videos that mien has no decoder for. A scan counts them, so that none goes unseen.
+UNSUPPORTED_SUFFIXES = _suffixes(
+    "afphoto ari bay bpg braw cap dcs dds djvu dpx drf eip exr flif fpx gpr hdp hdr insp insv jls "
+    "jng jxr kra mdc ora pcd pct pcx pic pict psb psd psp pspimage pxn qoi r3d rwz sgi tga wdp xcf "
+    "264 265 360 amv dav h264 h265 hevc mjpeg mjpg ogm wtv y4m"
 )
 KINDS: dict[str, Kind] = {
     **dict.fromkeys(PHOTO_SUFFIXES, "photo"),

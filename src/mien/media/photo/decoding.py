@@ -1,6 +1,7 @@
 """What every decoder takes and gives, and the settings under which it runs."""
 
 import io
+import stat
 import threading
 import warnings
 from collections.abc import Callable, Iterator
@@ -29,17 +30,25 @@ class Header(NamedTuple):
     decode: Callable[[int], Image]  # from the allowed shrink to upright pixels
     facts: Facts = Facts()
     xmp: bytes | None = None
+    profile: bytes | None = None
     cheap_shrink: bool = False
 
 
 def stream(source: Source) -> BinaryIO:
     """Open the source for reading."""
-    return io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
+    if isinstance(source, bytes):
+        return io.BytesIO(source)
+    if stat.S_IFMT(source.stat().st_mode) not in (stat.S_IFREG, stat.S_IFDIR):
+        raise UnreadableFileError("not a regular file")  # opening a pipe would wait for ever
+    return source.open("rb")
 
 
 def content(source: Source) -> bytes:
     """All of the source's bytes."""
-    return source if isinstance(source, bytes) else source.read_bytes()
+    if isinstance(source, bytes):
+        return source
+    with stream(source) as file:
+        return file.read()
 
 
 def check_size(size: Size) -> None:

@@ -32,7 +32,7 @@ def read_header(source: Source, file: BinaryIO) -> Header:
     # pillow-heif applies these steps but has no public name for them.
     steps = (_ORIENTATIONS.get(step, 1) for step in image._c_image.transformations)
     facts = facts._replace(orientation=reduce(compose, steps, 1))
-    return Header(image.size, lambda _: _decode(source), facts, xmp)
+    return Header(image.size, lambda _: _decode(source), facts, xmp, image.info.get("icc_profile"))
 
 
 def _check_complete(file: BinaryIO) -> None:

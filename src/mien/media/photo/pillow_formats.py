@@ -17,7 +17,7 @@ from mien.media.photo.decoding import Header, Source, content, settings, stream
 from mien.media.photo.modes import from_pillow
 
 # Pillow loads all its plugins on reaching a rare format, so the usual ones come first.
-_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP", "AVIF", "TIFF")
+_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP", "AVIF", "TIFF", "JPEG2000")
 _JPEG_FLAGS = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
 # The "grayscale" constants are the bare scale bits; the colour ones would ask for BGR.
 _JPEG_SCALES = {
@@ -46,6 +46,7 @@ def read_header(source: Source, file: BinaryIO) -> Header:
         lambda shrink: upright_pixels(decode(source, shrink), facts.orientation),
         facts,
         xmp,
+        image.info.get("icc_profile"),
         cheap_shrink=is_jpeg,
     )
 

@@ -1,8 +1,11 @@
 """Open a photo of any supported format: the header now, upright RGB pixels when asked."""
 
+import inspect
+import io
 import os
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
+from typing import IO, Any, BinaryIO, TypeAlias
 
 import cv2
 import numpy as np
@@ -17,8 +20,6 @@ from mien.media.orientation import turned_size, upright_pixels
 from mien.media.photo import pillow_formats, tiff
 from mien.media.photo.decoding import Header, Source, check_size, decoding, stream
 from mien.media.photo.modes import from_pillow
-
-PhotoSource: TypeAlias = "str | os.PathLike[str] | PIL.Image.Image | NDArray[Any] | Photo"
 
 SHRINKS = (1, 2, 4, 8)
 _SNIFF_BYTES = 64
@@ -38,6 +39,7 @@ class Photo:
     orientation : 1 to 8 as in EXIF: how the stored pixels lie.
     taken : the local time as `YYYY-MM-DDTHH:MM:SS`, or None.
     xmp : the embedded XMP packet, or None.
+    profile : the ICC profile of `pixels`, which is not applied to them, or None.
     live_id : what an Apple Live Photo shares with its video, or None.
     """
 
@@ -46,6 +48,7 @@ class Photo:
         self.size = header.size
         self.orientation, self.taken, self.live_id = header.facts
         self.xmp = header.xmp
+        self.profile = header.profile if _describes_rgb(header.profile) else None
         self._reduces = header.cheap_shrink
         self._decode = header.decode
 
@@ -64,6 +67,11 @@ class Photo:
             return pixels
 
 
+PhotoSource: TypeAlias = (
+    str | os.PathLike[str] | bytes | IO[bytes] | PIL.Image.Image | NDArray[Any] | Photo
+)
+
+
 def open_photo(source: Source, name: str = "") -> Photo:
     """Read the header of a file, or of its bytes.
 
@@ -77,7 +85,24 @@ def open_photo(source: Source, name: str = "") -> Photo:
 
 
 def as_photo(source: PhotoSource) -> Photo:
-    """Take a path, a PIL image or an array."""
+    """Take a photo in any form that a caller may hold it in.
+
+    Parameters
+    ----------
+    source : path, bytes, binary file, PIL image, array or Photo
+        An open file is read whole, from its start if it can seek, and is left open.
+
+    Returns
+    -------
+    Photo
+
+    Raises
+    ------
+    UnreadableFileError
+        If the content is no photo.
+    MienError
+        If `source` is of another type.
+    """
     if isinstance(source, Photo):
         return source
     if isinstance(source, str | os.PathLike):
@@ -87,7 +112,25 @@ def as_photo(source: PhotoSource) -> Photo:
     if isinstance(source, np.ndarray):
         pixels = as_rgb(source)
         return Photo(Header((pixels.shape[1], pixels.shape[0]), lambda _: pixels))
-    raise MienError(f"A photo is a path, a PIL image or an array; got {type(source).__name__}.")
+    if isinstance(source, bytes | bytearray | memoryview):
+        return open_photo(bytes(source))
+    if hasattr(source, "read"):
+        return _from_open_file(source)
+    raise MienError(
+        "A photo is a path, bytes, an open file, a PIL image or an array; "
+        f"got {type(source).__name__}."
+    )
+
+
+def _from_open_file(file: Any) -> Photo:
+    if isinstance(file, io.TextIOBase) or inspect.iscoroutinefunction(file.read):
+        raise MienError("Open the photo in binary mode ('rb'), or pass the bytes that it holds.")
+    if getattr(file, "closed", False):
+        raise MienError("The photo's file has been closed.")
+    with suppress(AttributeError, OSError):  # a socket or a pipe is read from where it stands
+        file.seek(0)
+    name = getattr(file, "filename", None) or getattr(file, "name", "")  # uploads have the first
+    return open_photo(file.read(), name if isinstance(name, str) else "")
 
 
 def _from_pillow_image(image: PIL.Image.Image) -> Photo:
@@ -97,7 +140,13 @@ def _from_pillow_image(image: PIL.Image.Image) -> Photo:
         facts = read_facts(image.getexif)
     size = turned_size(image.size, facts.orientation)
     pixels = upright_pixels(stored, facts.orientation)
-    return Photo(Header(size, lambda _: pixels, facts, image.info.get("xmp")))
+    xmp, profile = image.info.get("xmp"), image.info.get("icc_profile")
+    return Photo(Header(size, lambda _: pixels, facts, xmp, profile))
+
+
+def _describes_rgb(profile: object) -> bool:
+    """A grey or CMYK profile says nothing about the RGB that such a photo is decoded to."""
+    return isinstance(profile, bytes) and profile[16:20] == b"RGB "
 
 
 def _read_header(source: Source, file: BinaryIO, named_raw: bool) -> Header:

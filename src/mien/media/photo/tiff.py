@@ -66,7 +66,9 @@ def read_header(source: Source, tags: Exif) -> Header:
     if is_deep and is_colour:
         in_planes = tags.get(Base.PlanarConfiguration) == _SEPARATE_PLANES
         decode = _decode_deep_planes if in_planes else _decode_deep_colour
-    return Header(turned_size(size, facts.orientation), lambda _: decode(source), facts, xmp)
+    profile = tags.get(Base.InterColorProfile)
+    size = turned_size(size, facts.orientation)
+    return Header(size, lambda _: decode(source), facts, xmp, profile)
 
 
 def _decode_deep_colour(source: Source) -> Image:

@@ -1,11 +1,13 @@
 """From a photo to its faces: choose the resolution, repair, detect, align and embed."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
+from mien.errors import MienError
 from mien.media.images import Box, Image, iou
 from mien.media.orientation import stored_box, upright_pixels
 from mien.media.photo.reader import SHRINKS, Photo
@@ -38,9 +40,10 @@ class View:
     pixels: Image
 
     @classmethod
-    def of(cls, photo: Photo) -> "View":
+    def of(cls, photo: Photo, min_size: float | None = None) -> "View":
         """Decode no more pixels than the smallest face sought needs."""
-        fitting = [s for s in SHRINKS if smallest_face(photo.size) / s >= _DECODED_SMALLEST]
+        smallest = smallest_face(photo.size, min_size)
+        fitting = [s for s in SHRINKS if smallest / s >= _DECODED_SMALLEST]
         return cls(photo, photo.pixels(max(fitting, default=1)))
 
     @property
@@ -56,19 +59,44 @@ class View:
         return x, y, width, height
 
 
-def smallest_face(size: Sequence[int]) -> float:
+def smallest_face(size: Sequence[int], min_size: float | None = None) -> float:
     """The size in pixels from which faces are sought in a picture of this size."""
+    if min_size is not None:
+        if not 0 < min_size < math.inf:
+            raise MienError(f"min_size is a number of pixels above 0; got {min_size}.")
+        # Faces just over the limit are found more surely by a search that starts under it.
+        return max(0.75 * min(min_size, min(size) / 4), _TOO_FEW_PIXELS)
     smallest = min(_SMALLEST_SHARE * min(size), _ALWAYS_FOUND)
     # Enlarging a thumbnail would only find faces that no one could recognise.
     return smallest if smallest >= _TOO_FEW_PIXELS else _NATIVE_SMALLEST
 
 
-def find_faces(model: FaceModel, source: Photo | View) -> list[Face]:
+def detect_faces(
+    model: FaceModel, source: Photo | View, *, min_size: float | None = None
+) -> list[Detection]:
+    """As `find_faces`, without embedding or rating the faces."""
+    view = source if isinstance(source, View) else View.of(source, min_size)
+    found = _search(model.detector, view, repaired(view.pixels), min_size)
+    placed = (moved(face, similarity(1 / view.scale, 0)) for face in found)
+    return [replace(face, box=_inside(face.box, view.photo.size)) for face in placed]
+
+
+def _search(
+    detector: Detector, view: View, image: Image, min_size: float | None
+) -> list[Detection]:
+    smallest = smallest_face(view.photo.size, min_size) * view.scale
+    found = detect_any_way_up(detector, image, smallest)
+    large = (face for face in found if max(face.box[2:]) >= (min_size or 0) * view.scale)
+    return sorted(large, key=lambda face: -face.box[2] * face.box[3])
+
+
+def find_faces(
+    model: FaceModel, source: Photo | View, *, min_size: float | None = None
+) -> list[Face]:
     """Every face in a photo, the largest first, in the photo's upright pixels."""
-    view = source if isinstance(source, View) else View.of(source)
+    view = source if isinstance(source, View) else View.of(source, min_size)
     image = repaired(view.pixels)
-    found = detect_any_way_up(model.detector, image, smallest_face(view.photo.size) * view.scale)
-    found.sort(key=lambda face: -face.box[2] * face.box[3])
+    found = _search(model.detector, view, image, min_size)
     crops = cut_faces(model, view.pixels, found, image)
     lacks_pixels = view.scale < 1 and any(map(_has_finer_detail, found, crops))
     found = [moved(face, similarity(1 / view.scale, 0)) for face in found]

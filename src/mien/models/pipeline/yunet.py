@@ -32,7 +32,6 @@ _OVERVIEW_SIDE = 128  # a face that fills this, with a margin around it, is foun
 _OVERVIEW_MARGIN = 16
 _TILE = 1536  # bounds the memory that a panorama takes
 _HINT, _LIKELY = 0.3, 0.6  # scores
-_LEAST_LOGIT = math.log(_HINT**2 / (1 - _HINT**2))
 _TINY = 24  # pixels; such a face scores low at first, and only a second look settles it
 _UNCONFIRMED_PENALTY = 0.1
 _SURE = 0.9
@@ -75,6 +74,22 @@ class YuNet:
                 for face in _distinct(found)
             ]
         )
+
+    def look(self, image: Image, least: float = _HINT) -> list[Detection]:
+        """One pass at the image's own scale, which sees faces of 10 to about 300 pixels.
+
+        Nothing is confirmed by a second look. `least` is the lowest score returned.
+        """
+        height, width = image.shape[:2]
+        found = [
+            moved(face, similarity(1, complex(left, top)))
+            for top in range(0, max(1, height - _LARGEST), _TILE - _LARGEST)
+            for left in range(0, max(1, width - _LARGEST), _TILE - _LARGEST)
+            for face in _look(
+                self._network, image[top : top + _TILE, left : left + _TILE], 0, least
+            )
+        ]
+        return _distinct(found) if max(height, width) > _TILE else found
 
     def _look_closer(self, image: Image, first: Detection) -> Detection:
         """Look again at a face set straight and at a good size, for better landmarks."""
@@ -127,14 +142,16 @@ def _lean(face: Detection) -> float:
     return math.atan2(y, x)
 
 
-def _look(network: Network, image: Image, margin: int = 0) -> list[Detection]:
+def _look(network: Network, image: Image, margin: int = 0, least: float = _HINT) -> list[Detection]:
     """One pass of the network, at the image's own scale, inside a black margin."""
     bottom, right = (margin + -(side + 2 * margin) % 32 for side in image.shape[:2])
     padded = cv2.copyMakeBorder(image, margin, bottom, margin, right, cv2.BORDER_CONSTANT)
     table = network(padded[None])[0][0]  # a row for each cell: two logits, a box, five points
-    (cells,) = np.nonzero(np.minimum(table[:, 0], table[:, 1]) > _LEAST_LOGIT)
+    (cells,) = np.nonzero(
+        np.minimum(table[:, 0], table[:, 1]) > math.log(least**2 / (1 - least**2))
+    )
     scores = np.prod(1 + np.exp(-table[cells, :2]), axis=1) ** -0.5
-    cells, scores = cells[scores > _HINT], scores[scores > _HINT]
+    cells, scores = cells[scores > least], scores[scores > least]
     if not len(cells):
         return []
     anchors = _anchors(*padded.shape[:2])[cells]
