@@ -1,16 +1,19 @@
 """Make XMP as other programs write it, and read it back with ExifTool."""
 
 import json
+import re
 import shutil
 import subprocess
 from xml.sax.saxutils import quoteattr
 
+import av
 import pytest
 
 from mien.media.files.walk import walk
 from mien.media.metadata.reader import read_tags
 from mien.media.metadata.xmp import NAMESPACES
 from mien.media.photo.reader import open_photo
+from tests.support.videos import numbered, write_video
 
 
 def packet(*properties):
@@ -47,6 +50,27 @@ def microsoft(**rectangles):
         '<MP:RegionInfo rdf:parseType="Resource">'
         f"<MPRI:Regions><rdf:Bag>{items}</rdf:Bag></MPRI:Regions></MP:RegionInfo>"
     )
+
+
+def camcorder_clip(path, moment):
+    """An AVCHD file whose first picture holds the recording time."""
+    digits = bytes.fromhex(f"{moment:%Y%m%d%H%M%S}")
+    records = b"\3\x13\xff\xff\xff\xff\x18\2" + digits[:3] + b"\x19" + digits[3:]
+    message = bytes.fromhex("17ee8c60f84d11d98cd60800200c9a66") + b"MDPM" + records
+    escaped = re.sub(rb"\0\0(?=[\0-\3])", b"\0\0\3", message)
+    unit = b"\0\0\1\6\5" + bytes([len(message)]) + escaped + b"\x80"
+    plain = write_video(path.with_name(".plain.ts"), numbered(5))
+    muxing = {"mpegts_m2ts_mode": "1"}
+    with av.open(plain) as source, av.open(path, "w", "mpegts", container_options=muxing) as out:
+        stream = out.add_stream_from_template(source.streams.video[0])
+        for old in source.demux(video=0):
+            if old.size:
+                new = av.Packet(bytes(old).replace(b"\0\0\1\6", unit + b"\0\0\1\6", 1))
+                new.pts, new.dts, new.time_base = old.pts, old.dts, old.time_base
+                new.stream, new.is_keyframe = stream, old.is_keyframe
+                out.mux(new)
+    plain.unlink()
+    return path
 
 
 def tags_of(path):

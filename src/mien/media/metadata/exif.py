@@ -1,18 +1,16 @@
 """The few EXIF facts that mien uses. Broken EXIF costs those facts, never the picture."""
 
-import re
 import struct
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from datetime import datetime
 from typing import Any, NamedTuple
 
 from PIL.ExifTags import IFD, Base
 from PIL.Image import Exif
 
-_DATE = re.compile(r"\s*(\d{4})[:/.-](\d\d)[:/.-](\d\d)(?:[ T](\d\d):(\d\d)(?::(\d\d))?)?")
-_XMP_DATE = re.compile(rb"""(?::DateTimeOriginal|photoshop:DateCreated)(?:=["']|>)([\dT:-]+)""")
-_FIRST_PHOTO_YEAR = 1826
+from mien.errors import UnreadableFileError
+from mien.media.metadata.dates import parse_date
+
 _APPLE_HEADER = b"Apple iOS\0"
 _APPLE_DIRECTORY = 14  # offset of the entry count in Apple's maker note
 _APPLE_CONTENT_ID = 0x0011
@@ -49,25 +47,24 @@ def parse_exif(data: bytes | None) -> Exif:
     return exif
 
 
-def local_time(text: object) -> str | None:
-    """An EXIF or ISO date as `YYYY-MM-DDTHH:MM:SS`; None for junk such as all zeros."""
-    if not (isinstance(text, str) and (match := _DATE.match(text))):
-        return None
-    year, month, day, hour, minute, second = (int(part or 0) for part in match.groups())
-    try:
-        moment = datetime(year, month, day, hour, minute, second)
-    except ValueError:
-        return None
-    return moment.isoformat() if year >= _FIRST_PHOTO_YEAR else None
-
-
 def _taken(tags: Mapping[int, Any], xmp: bytes | None) -> str | None:
     return (
-        local_time(tags.get(Base.DateTimeOriginal))
-        or local_time((match := _XMP_DATE.search(xmp or b"")) and match[1].decode())
-        or local_time(tags.get(Base.DateTimeDigitized))
-        or local_time(tags.get(Base.DateTime))
+        parse_date(tags.get(Base.DateTimeOriginal))
+        or _xmp_date(xmp)
+        or parse_date(tags.get(Base.DateTimeDigitized))
+        or parse_date(tags.get(Base.DateTime))
     )
+
+
+def _xmp_date(packet: bytes | None) -> str | None:
+    if not (packet and b"Date" in packet):
+        return None
+    from mien.media.metadata import xmp
+
+    try:
+        return xmp.date(xmp.parse(packet.rstrip(b"\0")))
+    except UnreadableFileError:
+        return None
 
 
 def _live_id(note: object) -> str | None:

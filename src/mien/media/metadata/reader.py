@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mien.errors import UnreadableFileError
 from mien.media.files.kinds import suffix_of
-from mien.media.metadata import picasa, takeout
+from mien.media.metadata import picasa, takeout, xmp
 from mien.media.metadata.regions import UNIT, Region, read_sidecar, same_place
 from mien.media.metadata.xmp_people import Packet
 from mien.media.orientation import Size
@@ -27,6 +27,8 @@ class Tags:
     names: list[str] = field(default_factory=list)  # of people who have no box
     has_region_list: bool = False  # some source lists regions, even none
     problems: list[tuple[str, str]] = field(default_factory=list)  # path and reason
+    sidecar_date: str | None = None  # both dates are for `date_of` to weigh
+    takeout_date: str | None = None
 
 
 def read_tags(path: str, sidecars: Sequence[str], photo: Photo | None) -> Tags:
@@ -41,6 +43,7 @@ def read_tags(path: str, sidecars: Sequence[str], photo: Photo | None) -> Tags:
     for sidecar in reader.newest_first([s for s in sidecars if suffix_of(s) == ".xmp"]):
         with reader.noting(sidecar):
             reader.add_packet(read_sidecar(sidecar))
+    reader.tags.sidecar_date = reader.date
     settled = reader.tags.has_region_list
     if photo and photo.xmp and any(mark in photo.xmp for mark in _PEOPLE_MARKS):
         with reader.noting(path):
@@ -48,7 +51,9 @@ def read_tags(path: str, sidecars: Sequence[str], photo: Photo | None) -> Tags:
     for sidecar in sidecars:
         with reader.noting(sidecar):
             if suffix_of(sidecar) == ".json":
-                reader.tags.names += takeout.read_names(sidecar)
+                record = takeout.read_record(sidecar)
+                reader.tags.names += record.names
+                reader.tags.takeout_date = reader.tags.takeout_date or record.date
             elif suffix_of(sidecar) == ".ini" and photo and not settled:
                 reader.add_picasa(sidecar, Path(path).name)
     return reader.finish(with_boxes=photo is not None)
@@ -59,6 +64,7 @@ class _Reader:
 
     def __init__(self, size: Size, orientation: int) -> None:
         self.tags = Tags()
+        self.date: str | None = None
         self._size = size
         self._orientation = orientation
 
@@ -83,6 +89,7 @@ class _Reader:
         if not data.strip():
             return
         packet = Packet(data, self._size, self._orientation)
+        self.date = self.date or xmp.date(packet.rdf)
         if not self.tags.has_region_list:
             self.tags.regions = packet.regions()
             self.tags.has_region_list = packet.has_region_list

@@ -6,11 +6,15 @@ from typing import TypeAlias
 from lxml import etree
 
 from mien.errors import UnreadableFileError
+from mien.media.metadata.dates import parse_date
 
 Element: TypeAlias = etree._Element
 
 NAMESPACES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "xmp": "http://ns.adobe.com/xap/1.0/",
+    "exif": "http://ns.adobe.com/exif/1.0/",
+    "photoshop": "http://ns.adobe.com/photoshop/1.0/",
     "tiff": "http://ns.adobe.com/tiff/1.0/",
     "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
     "stArea": "http://ns.adobe.com/xmp/sType/Area#",
@@ -21,6 +25,8 @@ NAMESPACES = {
     "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
     "mien": "urn:mien:xmp:1.0/",
 }
+MAX_PARTS = 400_000  # tags and attributes; each takes some hundred bytes once parsed
+DATES = ("exif:DateTimeOriginal", "photoshop:DateCreated", "xmp:CreateDate")
 EMPTY = (
     '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>'
     f'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="{NAMESPACES["rdf"]}"/></x:xmpmeta>'
@@ -36,6 +42,8 @@ def tag(name: str) -> str:
 
 def parse(data: bytes) -> Element:
     """The packet's `rdf:RDF` element, which acts as the struct of all top-level properties."""
+    if len(data) > MAX_PARTS and sum(map(data.count, b"<=&")) > MAX_PARTS:
+        raise UnreadableFileError(f"the XMP has more than {MAX_PARTS:,} tags and attributes")
     parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True)
     try:
         root = etree.fromstring(data.lstrip(), parser)
@@ -82,6 +90,11 @@ def number(struct: Element | None, name: str) -> float:
         return float(text(struct, name))
     except ValueError:
         return float("nan")
+
+
+def date(rdf: Element) -> str | None:
+    """When the packet says that the picture was taken, as `parse_date` gives it."""
+    return next(filter(None, (parse_date(text(rdf, name)) for name in DATES)), None)
 
 
 def items(array: Element | None) -> list[Element]:
