@@ -31,6 +31,9 @@ _DETECT_EVERY = 0.29
 _TRACK_EVERY = 0.06
 _COMPARE_EVERY = 0.03  # ...checked for a cut
 
+_PATH_TOLERANCE = 0.03  # face widths
+_LONGEST_RUN = 64  # rows; keeps the time of thinning linear
+
 _SHORTEST_PART = 5.0  # seconds
 _PARTS_PER_ROOT_SECOND = 3  # 23 parts for a minute, were they long enough, and 180 for an hour
 
@@ -45,7 +48,7 @@ class Track:
     moment: float  # the time of the best frame
     embeddings: NDArray[Any] = field(repr=False)  # (n_chosen_frames, n_dimensions)
     portrait: bytes = field(repr=False)  # JPEG
-    path: NDArray[Any] = field(repr=False)  # rows of time, x, y, w, h
+    path: NDArray[Any] = field(repr=False)  # float32 rows of time, x, y, w, h, to interpolate
 
     def box_at(self, time: float) -> Box:
         times, *sides = self.path.T
@@ -136,5 +139,17 @@ def _track(tracklet: Tracklet) -> Track:
         moment=best.time,
         embeddings=tracklet.embeddings,
         portrait=tracklet.portrait,
-        path=np.asfortranarray([(time, *box) for time, box in tracklet.path]),
+        path=_thinned(np.array([(time, *box) for time, box in tracklet.path], np.float32)),
     )
+
+
+def _thinned(path: NDArray[Any]) -> NDArray[Any]:
+    """Leave out the rows that a straight line between the others gives closely enough."""
+    kept = [0]
+    for last in range(2, len(path)):
+        run = path[kept[-1] : last + 1]
+        shares = (run[:, :1] - run[0, 0]) / max(run[-1, 0] - run[0, 0], 1e-6)
+        errors = np.abs(run[0] + shares * (run[-1] - run[0]) - run)[:, 1:]
+        if len(run) > _LONGEST_RUN or errors.max() > _PATH_TOLERANCE * run[0, 3]:
+            kept.append(last - 1)
+    return path[sorted({*kept, len(path) - 1})]

@@ -1,7 +1,7 @@
 import json
 import os
 import pickle
-from datetime import date
+from datetime import date, datetime
 from fractions import Fraction
 from itertools import pairwise
 
@@ -12,6 +12,7 @@ from av.video.reformatter import ColorTrc
 
 from mien.errors import UnreadableFileError
 from mien.media.video.reader import LIVE_PHOTO_KEY, open_video
+from tests.support.tags import camcorder_clip
 from tests.support.videos import hdr, numbered, quarter_colours, quarters, write_video
 
 B_FRAMES = {"g": "12", "bf": "3", "crf": "10", "preset": "veryfast", "x264-params": "open-gop=1"}
@@ -31,6 +32,7 @@ def times(frames):
         ("a.avi", "mpeg4", {"g": "12"}),
         ("a.mts", "libx264", B_FRAMES),
         ("a.mpg", "mpeg2video", {"g": "12", "bf": "2"}),
+        ("a.m2v", "mpeg2video", {"g": "12", "bf": "2"}),
     ],
 )
 def test_ranges_give_every_frame_once(tmp_path, name, codec, options):
@@ -43,6 +45,20 @@ def test_ranges_give_every_frame_once(tmp_path, name, codec, options):
     assert times(frames) == pytest.approx(np.arange(60) / 25, abs=1e-3)
     assert [frame.grey().mean() for frame in frames] == pytest.approx(range(0, 120, 2), abs=4)
     assert [reading.warning for reading in readings] == [None] * 5
+
+
+@pytest.mark.parametrize(
+    ("name", "muxer", "codec"),
+    [("a.MOD", "vob", "mpeg2video"), ("a.TOD", "mpegts", "mpeg2video"), ("a.divx", "avi", "mpeg4")],
+)
+def test_old_camcorder_files(tmp_path, name, muxer, codec):
+    noise = np.random.default_rng(0).integers(0, 255, (50, 96, 128, 3), np.uint8)
+    options = {"g": "12", "qmax": "4"}
+    video = open_video(
+        write_video(tmp_path / name, noise, codec=codec, muxer=muxer, options=options)
+    )
+    frames = [*video.frames(0, 1.1), *video.frames(1.1)]
+    assert times(frames) == pytest.approx(np.arange(50) / 25, abs=1e-3)
 
 
 @pytest.mark.parametrize("degrees", [0, 90, 180, 270])
@@ -170,6 +186,11 @@ def test_date_and_live_photo_id(tmp_path):
     path = write_video(tmp_path / "a.mov", numbered(1), tags=tags, muxer_options=options)
     video = open_video(path)
     assert (video.recorded.date(), video.live_photo_id) == (date(2021, 5, 25), "AB")
+
+
+def test_a_camcorder_keeps_its_date_among_the_pictures(tmp_path):
+    camcorder_clip(tmp_path / "a.MTS", recorded := datetime(2011, 8, 3, 14, 5, 9))
+    assert open_video(tmp_path / "a.MTS").recorded == recorded
 
 
 def test_real_clips_have_their_size_and_length(data):

@@ -1,8 +1,10 @@
 """Open a video file for FFmpeg without giving it a way to any other file, and mend its clock."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,7 @@ MAX_FRAME_PIXELS = 8192 * 8192
 
 _OPTIONS = {
     # Formats that hold their own pictures. Playlists and scripts name other files and addresses.
-    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,mpegvideo,asf,flv,ogg,dv,mxf",
+    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,mpegvideo,asf,flv,ogg,dv,mxf,rm",
     "protocol_whitelist": "none",
     "enable_drefs": "0",
     "max_pixels": str(MAX_FRAME_PIXELS),
@@ -29,23 +31,39 @@ _LONGEST_GAP = 10.0  # seconds; in a transport stream a longer one is a new reco
 
 @contextmanager
 def open_container(path: Path) -> Iterator[InputContainer]:
-    if not path.is_file():
+    with open_file(path) as file, container_in(file) as container:
+        yield container
+
+
+def open_file(path: Path) -> BufferedReader:
+    if not path.is_file():  # opening a pipe would wait for ever
         raise UnreadableFileError("it is not a file" if path.exists() else "no such file")
     try:
-        file = path.open("rb")
+        return path.open("rb")
     except OSError as error:
-        raise UnreadableFileError(error.strerror or str(error)) from None
-    with file:
-        if not file.peek(1):
-            raise UnreadableFileError("the file is empty")
-        try:
-            container = av.open(file, "r", options=_OPTIONS, buffer_size=_READ_SIZE)
-        except (av.FFmpegError, OSError):
-            raise UnreadableFileError(
-                "it is not a video in a format that mien reads, or it is cut off before its index"
-            ) from None
-        with container:
-            yield container
+        raise UnreadableFileError(error.strerror or str(error)) from error
+
+
+def container_in(file: BufferedReader) -> InputContainer:
+    if not file.peek(1):
+        raise UnreadableFileError("the file is empty")
+    with until_damage():
+        return av.open(file, "r", options=_OPTIONS, buffer_size=_READ_SIZE)
+    raise UnreadableFileError(
+        "it is not a video in a format that mien reads, or it is cut off before its index"
+    )
+
+
+@contextmanager
+def until_damage() -> Iterator[None]:
+    """End the block quietly where the content is damaged. A failing disk still raises `OSError`."""
+    try:
+        yield
+    except av.FFmpegError:
+        pass
+    except OSError as error:
+        if error.errno != errno.EINVAL:  # a damaged index can ask for a seek before the start
+            raise
 
 
 def picture_stream(container: InputContainer) -> av.VideoStream:

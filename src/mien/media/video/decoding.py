@@ -21,6 +21,7 @@ from mien.media.video.container import (
     open_container,
     packet_end,
     picture_stream,
+    until_damage,
 )
 from mien.media.video.frames import Converter, Frame
 
@@ -62,7 +63,7 @@ class Timeline:
         self, container: InputContainer, stream: av.VideoStream, time: float
     ) -> float:
         clock = self.seek(container, stream, time)
-        with suppress(av.FFmpegError, OSError):
+        with until_damage(), suppress(StopIteration):
             packet = next(container.demux(stream))
             clock.set_right(packet)
             if packet.pts is not None:
@@ -71,7 +72,11 @@ class Timeline:
 
 
 class Reading:
-    """Frames in rising order of time. Afterwards `warning` says what could not be read."""
+    """Frames in rising order of time.
+
+    Afterwards `warning` says what is damaged or missing in the file. If the disk fails, iterating
+    raises `OSError`, since another try may get further.
+    """
 
     def __init__(
         self,
@@ -119,7 +124,7 @@ class Reading:
     ) -> Iterator[av.VideoFrame]:
         reached = shown = 0.0
         # The sound is read too: a picture that ends before its sound is not cut off.
-        with suppress(av.FFmpegError, OSError):
+        with until_damage():
             for packet in container.demux():
                 if not packet.size:
                     continue

@@ -7,17 +7,19 @@ for frame in video.frames(start=2.0, end=5.0):
 
 import math
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import av
 from av.container import InputContainer
+from av.format import Flags
 
 from mien.errors import UnreadableFileError
+from mien.media.metadata.avchd import recording_time
 from mien.media.orientation import Size, turned_size
 from mien.media.video.container import (
     MAX_FRAME_PIXELS,
@@ -26,6 +28,7 @@ from mien.media.video.container import (
     open_container,
     packet_end,
     picture_stream,
+    until_damage,
 )
 from mien.media.video.decoding import Keyframe, Reading, Timeline
 from mien.media.video.frames import Converter, Encoding, orientation_of
@@ -48,7 +51,7 @@ class Video:
     height: int
     duration: float  # until the picture ends
     rate: float  # frames a second, on average
-    recorded: datetime | None  # in the camera's time zone if the file has it, else this computer's
+    recorded: datetime | None  # the camera's local time if the file has it, else this computer's
     live_photo_id: str | None  # shared with the still of an Apple Live Photo
     orientation: int = field(repr=False)
     encoding: Encoding = field(repr=False)
@@ -77,47 +80,86 @@ class Video:
 
 def packets_of(path: Path) -> Iterator[av.Packet[Any]]:
     """The coded picture, as far as it can be read. Editing tags or sound leaves it alone."""
-    with open_container(path) as container, suppress(av.FFmpegError, OSError):
+    with open_container(path) as container:
+        yield from picture_packets(container)
+
+
+def picture_packets(container: InputContainer) -> Iterator[av.Packet[Any]]:
+    with until_damage():
         yield from (packet for packet in container.demux(picture_stream(container)) if packet.size)
 
 
 def open_video(path: str | os.PathLike[str]) -> Video:
     """Read a video's facts, or raise `UnreadableFileError` with the reason."""
-    path = Path(path).expanduser().absolute()
+    video, is_timed = read_header(Path(path).expanduser().absolute())
+    if is_timed:
+        return video
+    with open_container(video.path) as container:
+        return timed(video, picture_packets(container), may_jump(container))
+
+
+def read_header(path: Path) -> tuple[Video, bool]:
+    """A video's facts, and whether its duration can be believed. If not, call `timed`."""
     with open_container(path) as container:
         stream = picture_stream(container)
-        picture = _first_picture(container, stream)
+        picture, camera_time = _first_picture(container, stream)
         orientation = orientation_of(picture)
         width, height = turned_size(_stretched(stream, picture), orientation)
-        rate = float(stream.average_rate or stream.guessed_rate or _USUAL_RATE)
+        is_bare = bool(container.format.flags & Flags.no_timestamps.value)  # such as .m2v
+        rate = float((not is_bare and stream.average_rate) or stream.guessed_rate or _USUAL_RATE)
         stamp = container.start_time
         origin = (picture.time or 0.0) if stamp is None else stamp / av.time_base
-        timeline, duration = _survey(path, container, stream, origin, rate)
+        stated_end, duration = _stated_ends(container, stream, origin)
+        is_timed = bool(container.duration) and not (may_jump(container) or is_bare)
         tags = {key.lower(): value for key, value in container.metadata.items()}
-    if duration > MAX_HOURS * 3600:
-        raise UnreadableFileError(f"it is longer than the limit of {MAX_HOURS} hours")
-    return Video(
+    video = Video(
         path=path,
         width=width,
         height=height,
         duration=duration,
         rate=rate,
-        recorded=_recording_date(tags),
+        recorded=_recording_date(tags) or camera_time,
         live_photo_id=tags.get(LIVE_PHOTO_KEY),
         orientation=orientation,
         encoding=Encoding.of(picture, orientation),
-        timeline=timeline,
+        timeline=Timeline(origin, 1 / rate, stated_end),
     )
+    return _within_limit(video) if is_timed else video, is_timed
 
 
-def _first_picture(container: InputContainer, stream: av.VideoStream) -> av.VideoFrame:
+def timed(video: Video, packets: Iterable[av.Packet[Any]], jumps: bool) -> Video:
+    """Time a file whose header cannot tell: a transport stream, or a browser's recording."""
+    keyframes, end = [], 0.0
+    clock = Clock(-video.timeline.origin, jumps)
+    for packet in packets:
+        clock.set_right(packet)
+        end = max(end, packet_end(packet))
+        if jumps and packet.is_keyframe and packet.pts and packet.pos:
+            time = float(packet.pts * packet.time_base)
+            keyframes.append(Keyframe(time, packet.pos, clock.shift))
+    timeline = replace(video.timeline, stated_end=0.0, keyframes=tuple(keyframes))
+    return _within_limit(replace(video, duration=end, timeline=timeline))
+
+
+def _within_limit(video: Video) -> Video:
+    if video.duration > MAX_HOURS * 3600:
+        raise UnreadableFileError(f"it is longer than the limit of {MAX_HOURS} hours")
+    return video
+
+
+def _first_picture(
+    container: InputContainer, stream: av.VideoStream
+) -> tuple[av.VideoFrame, datetime | None]:
+    """With the time that a camcorder wrote into the packets up to it."""
     _check_size(stream.cctx.width, stream.cctx.height)
     stream.cctx.thread_count = 1
-    with suppress(av.FFmpegError, OSError):
+    camera_time = None
+    with until_damage():
         for count, packet in enumerate(container.demux(stream)):
+            camera_time = camera_time or recording_time(bytes(packet))
             with suppress(av.FFmpegError):
                 for picture in packet.decode():
-                    return picture
+                    return picture, camera_time
             if count > _MOST_PACKETS_BEFORE_A_PICTURE:
                 break
     raise UnreadableFileError(
@@ -140,35 +182,19 @@ def _check_size(width: int, height: int) -> None:
         )
 
 
-def _survey(
-    path: Path, container: InputContainer, stream: av.VideoStream, origin: float, rate: float
-) -> tuple[Timeline, float]:
-    if may_jump(container) or not container.duration:
-        return _walk_through(path, origin, rate)
-    stated = container.duration / av.time_base
+def _stated_ends(
+    container: InputContainer, stream: av.VideoStream, origin: float
+) -> tuple[float, float]:
+    """When the header says that the file ends, and that its picture does."""
+    stated = (container.duration or 0) / av.time_base
     if container.format.name.startswith("matroska"):
         stated -= origin  # Matroska states when it ends, not how long it lasts
     elif container.format.name == "avi":
         # FFmpeg shortens the duration of a cut-off AVI to fit; the count of frames stays.
         stated = max(stated, float(stream.frames * stream.time_base))
-    duration = stated
-    if stream.duration:
-        duration = float(((stream.start_time or 0) + stream.duration) * stream.time_base) - origin
-    return Timeline(origin, 1 / rate, stated), duration
-
-
-def _walk_through(path: Path, origin: float, rate: float) -> tuple[Timeline, float]:
-    """Time a file whose header cannot tell: a transport stream, or a browser's recording."""
-    keyframes, end = [], 0.0
-    with open_container(path) as container, suppress(av.FFmpegError, OSError):
-        clock = Clock(-origin, may_jump(container))
-        for packet in container.demux(picture_stream(container)):
-            clock.set_right(packet)
-            end = max(end, packet_end(packet))
-            if clock.may_jump and packet.is_keyframe and packet.pts and packet.pos:
-                time = float(packet.pts * packet.time_base)
-                keyframes.append(Keyframe(time, packet.pos, clock.shift))
-    return Timeline(origin, 1 / rate, 0.0, tuple(keyframes)), end
+    if not stream.duration:
+        return stated, stated
+    return stated, float(((stream.start_time or 0) + stream.duration) * stream.time_base) - origin
 
 
 def _recording_date(tags: Mapping[str, str]) -> datetime | None:
