@@ -20,7 +20,6 @@ def _transcode(source: Path, out: Path, *options: str) -> float:
 def _segmenting(data: Path, folder: Path) -> Table:
     clip = data / "motion/davis/cows/video.mp4"
     count = sum(1 for _ in open_video(clip).frames())
-    mien("motion", data / "motion/bms/cars1/video.mp4")  # compiles, once an install
     rows = []
     for name, out in (("Masks", "masks"), ("Overlay video", "marked.mp4")):
         seconds = mien("motion", clip, "-o", folder / out).seconds

@@ -1,4 +1,4 @@
-"""Stream work through threads. OpenCV, NumPy, PyAV and the compiled loops release the GIL."""
+"""Stream work through threads. OpenCV, NumPy, SciPy and PyAV release the GIL."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator

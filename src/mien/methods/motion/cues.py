@@ -74,7 +74,7 @@ def measure(image: Array, ahead: Link | None, behind: Link | None) -> tuple[Arra
         "change": np.maximum(first.change, last.change),
         "contrast": first.contrast,
     }
-    means = {name: cell_means(labels, field) for name, field in fields.items()}
+    means = cell_means(labels, fields)
     means["camera_error"] = np.minimum(means["camera_error"], _SCREEN_GAIN * means["change"])
     return labels, Cues(colour=centres[..., :3], place=as_complex(centres[..., 3:]), **means)
 
