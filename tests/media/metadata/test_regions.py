@@ -107,6 +107,26 @@ def test_picasa_adds_to_embedded_regions(tmp_path):
     assert faces(path) == [*ADA, ("Zoë", (140, 20, 40, 40))]
 
 
+@pytest.mark.parametrize(
+    ("place", "contents"),
+    [
+        (".picasa.ini", "[Contacts2]\na1=Ada;;\n"),
+        ("contacts.xml", '<contacts><contact id="00A1" name="Ada" display="A"/></contacts>'),
+        ("local/Google/Picasa2/contacts/contacts.xml", '<c><contact id="a1" name="Ada"/></c>'),
+    ],
+)
+def test_picasa_contacts_that_are_declared_elsewhere(tmp_path, monkeypatch, place, contents):
+    monkeypatch.setenv("LOCALAPPDATA", str(tmp_path / "local"))
+    (folder := tmp_path / "2009/May").mkdir(parents=True)
+    (folder.parent / "contacts.xml").write_text("<not Picasa's")
+    path = photo_with(folder, ini=ini_for(*STORED[1]).replace(b"Contacts2", b"Contacts"))
+    ((_, reason),) = tags_of(path).problems
+    assert "contacts.xml" in reason
+    (tmp_path / place).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / place).write_text(contents)
+    assert faces(path) == ADA and not tags_of(path).problems
+
+
 def test_a_picasa_file_is_parsed_once(tmp_path):
     path = photo_with(tmp_path, ini=ini_for(*STORED[1]))
     before = picasa._parse.cache_info().misses

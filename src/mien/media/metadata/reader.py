@@ -17,6 +17,10 @@ __all__ = ["Region", "Tags", "read_tags"]
 
 # Most embedded packets name nobody, and are not worth parsing.
 _PEOPLE_MARKS = (b"Regions", b"PersonInImage")
+_NO_CONTACT = (
+    "it marks faces whose names are in no Picasa file here; copy Picasa's contacts.xml into this "
+    "folder or one above it"
+)
 
 
 @dataclass
@@ -96,7 +100,10 @@ class _Reader:
         self.tags.names = self.tags.names or packet.names()
 
     def add_picasa(self, ini: str, photo_name: str) -> None:
-        for region in picasa.read_regions(ini, photo_name, self._size, self._orientation):
+        regions, nameless = picasa.read_regions(ini, photo_name, self._size, self._orientation)
+        if nameless:
+            self.tags.problems.append((ini, _NO_CONTACT))
+        for region in regions:
             self.tags.has_region_list = True
             if not any(same_place(region.box, other.box) for other in self.tags.regions):
                 self.tags.regions.append(region)

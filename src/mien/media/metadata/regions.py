@@ -2,6 +2,7 @@
 
 import math
 import re
+import stat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from mien.media.images import Box, iou
 from mien.media.orientation import Size, upright_box
 
 MAX_SIDECAR_BYTES = 64 * 2**20
+MAX_REGIONS = 2000  # they are compared in pairs
 UNIT = (1, 1)  # the size of an image whose boxes are fractions
 _NOBODY = "ffffffffffffffff"  # Picasa's and Microsoft's name for an unnamed face
 _SAME_PLACE_IOU = 0.5
@@ -57,7 +59,10 @@ def read_sidecar(path: str | Path) -> bytes:
     """A sidecar's bytes, or `UnreadableFileError`."""
     path = Path(path)
     try:
-        if path.stat().st_size > MAX_SIDECAR_BYTES:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):  # reading a pipe would never end
+            raise UnreadableFileError("it is not a file")
+        if status.st_size > MAX_SIDECAR_BYTES:
             raise UnreadableFileError(f"a sidecar may hold at most {MAX_SIDECAR_BYTES >> 20} MB")
         return path.read_bytes()
     except OSError as error:

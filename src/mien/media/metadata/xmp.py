@@ -42,19 +42,24 @@ def tag(name: str) -> str:
 
 def parse(data: bytes) -> Element:
     """The packet's `rdf:RDF` element, which acts as the struct of all top-level properties."""
+    rdf = next(parse_xml(data).iter(tag("rdf:RDF")), None)
+    if rdf is None:
+        raise UnreadableFileError("the file is XML but not XMP")
+    return rdf
+
+
+def parse_xml(data: bytes) -> Element:
+    """The root of any XML, in bounded memory, with no entity expanded and nothing fetched."""
     if len(data) > MAX_PARTS and sum(map(data.count, b"<=&")) > MAX_PARTS:
-        raise UnreadableFileError(f"the XMP has more than {MAX_PARTS:,} tags and attributes")
+        raise UnreadableFileError(f"the XML has more than {MAX_PARTS:,} tags and attributes")
     parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True)
     try:
         root = etree.fromstring(data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
-        raise UnreadableFileError(f"the XMP is not well-formed XML ({error.msg})") from error
+        raise UnreadableFileError(f"the XML is not well-formed ({error.msg})") from error
     if root.getroottree().docinfo.doctype:  # type: ignore[union-attr]
-        raise UnreadableFileError("the XMP has a DOCTYPE, which is not allowed")
-    rdf = next(root.iter(tag("rdf:RDF")), None)
-    if rdf is None:
-        raise UnreadableFileError("the file is XML but not XMP")
-    return rdf
+        raise UnreadableFileError("the XML has a DOCTYPE, which is not allowed")
+    return root
 
 
 def serialize(rdf: Element) -> bytes:

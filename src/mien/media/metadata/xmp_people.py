@@ -5,11 +5,17 @@ from typing import NamedTuple
 from mien.errors import UnreadableFileError
 from mien.media.images import Box
 from mien.media.metadata import xmp
-from mien.media.metadata.regions import Region, clean_name, placed, same_face, same_place
+from mien.media.metadata.regions import (
+    MAX_REGIONS,
+    Region,
+    clean_name,
+    placed,
+    same_face,
+    same_place,
+)
 from mien.media.metadata.xmp import Element
 from mien.media.orientation import Size, turned_size
 
-MAX_REGIONS = 2000  # they are compared in pairs
 MWG_LIST = ("mwg-rs:Regions", "mwg-rs:RegionList")
 _MICROSOFT_LIST = ("MP:RegionInfo", "MPRI:Regions")
 
