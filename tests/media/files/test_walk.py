@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from mien.media.files.walk import walk
+from tests.support.file_status import pretend_status
 
 LONG = "a_very_long_name_that_google_takeout_cuts_off_in_the_middle"
 
@@ -173,3 +174,40 @@ def test_imports_nothing_heavy():
         "import sys, mien.media.files.walk; assert not {'numpy', 'PIL', 'lxml'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("still", "other"),
+    [
+        ("PXL_20200505_1.RAW-01.MP.COVER.jpg", "PXL_20200505_1.RAW-02.ORIGINAL.dng"),
+        ("0A1B2C3D-0000-4000-8000-000000000001.jpeg", "0A1B2C3D-0000-4000-8000-000000000001_3.mov"),
+        ("IMG_0001.HEIC", "IMG_0001_HEVC.MOV"),
+    ],
+)
+def test_twins_that_differ_by_their_role(tmp_path, still, other):
+    make(tmp_path, still, other, "IMG_0001_3.mov")
+    twins = {name: entry.twin for name, entry in by_name(tmp_path).items() if entry.twin}
+    assert twins == {other: str(tmp_path / still)}
+
+
+@pytest.mark.parametrize(
+    ("start", "cut"), [("", "😀" * 23), ("a", "a" + "😀" * 22), ("a", "a" + "😀" * 22 + "_")]
+)
+def test_takeout_counts_an_emoji_as_two_letters(tmp_path, start, cut):
+    make(tmp_path, photo := f"{start}{'😀' * 24}.jpg", f"{cut}.json")
+    assert by_name(tmp_path)[photo].sidecars == (str(tmp_path / f"{cut}.json"),)
+
+
+@pytest.mark.parametrize("mark", [{"st_file_attributes": 0x400020}, {"st_flags": 0x40000000}])
+def test_cloud_placeholders_are_reported_and_not_listed(tmp_path, monkeypatch, mark):
+    make(tmp_path, "here.jpg", "cloud.jpg", ".stub.heic.icloud", ".notes.txt.icloud")
+    pretend_status(monkeypatch, "cloud.jpg", **mark)
+    errors = {}
+    assert listed(tmp_path, on_error=errors.__setitem__) == ["here.jpg"]
+    assert {Path(path).name for path in errors} == {"cloud.jpg", "stub.heic"}
+    assert all("cloud" in reason for reason in errors.values())
+
+
+def test_a_go_module_is_no_camcorder_clip(tmp_path):
+    make(tmp_path, "go.mod", "MOV001.MOD")
+    assert listed(tmp_path) == ["MOV001.MOD"]
