@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from mien.media.photo.reader import as_photo
+from tests.support.scenes import pasted
 from tests.support.videos import write_video
 
 RATE = 30
@@ -20,6 +21,7 @@ STYLES = {
 }
 _DISSOLVE = 0.4
 _PAUSE = 0.6
+_CODING = {"preset": "veryfast", "crf": "23", "g": "90"}
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,32 @@ def schedule(photos: list[Path], style: str, seed: int = 0) -> list[Showing]:
 
 
 def compose(path: Path, showings: list[Showing], style: str, size: tuple[int, int]) -> Path:
-    options = {"preset": "veryfast", "crf": "23", "g": "90"}
-    return write_video(path, _frames(showings, style, size), rate=RATE, options=options)
+    return write_video(path, _frames(showings, style, size), rate=RATE, options=_CODING)
+
+
+def turning_and_passed(path: Path, subject: Path, other: Path, side: int, seed: int) -> Path:
+    """16 s in which one person turns right round twice, and another then passes in front."""
+    vary = np.random.default_rng(seed).uniform
+    size = round(side * 2.4) // 2 * 2, round(side * 1.7) // 2 * 2
+    heads = [
+        cv2.resize(as_photo(photo).pixels()[50:200, 50:200], (wide,) * 2, interpolation=cv2.INTER_AREA)
+        for photo, wide in ((subject, side), (other, round(1.15 * side)))
+    ]  # fmt: skip
+    turns = [2, 2 + vary(1.5, 3), 6, 6 + vary(2.5, 4.5)]
+    passing, pause, sway = vary(0.7, 1.5), vary(0, 1), vary(0.1, 0.5)
+
+    def frame_at(time: float) -> Any:
+        x = (size[0] - side) / 2 + sway * side * np.sin(0.9 * time)
+        y = side * (0.25 + 0.2 * np.cos(1.3 * time))
+        degrees = np.interp(time, turns, (0, 360, 360, 720)) + 15 * np.sin(2 * time)
+        frame = pasted(_scenery(seed, size), heads[0], x, y, degrees)
+        moments = 11.5 + np.cumsum((0, passing, pause, passing))
+        middle = (size[0] - side) / 2 + sway * side * np.sin(0.9 * moments[1])
+        across = np.interp(time, moments, (size[0], middle, middle, -1.2 * side))
+        return pasted(frame, heads[1], across, 0.25 * side)
+
+    frames = (frame_at(number / RATE) for number in range(16 * RATE))
+    return write_video(path, frames, rate=RATE, options=_CODING)
 
 
 def _frames(showings: list[Showing], style: str, size: tuple[int, int]) -> Iterator[Any]:

@@ -27,6 +27,32 @@ def scene(*placed, seed=0):
     return frame
 
 
+def turned(head, degrees):
+    """A square picture of a face, wrapped round a ball that has hair behind, and turned.
+
+    Returns the pixels, and the mask of the ball.
+    """
+    side = len(head)
+    down, across = np.mgrid[-1 : 1 : side * 1j, -1 : 1 : side * 1j].astype(np.float32)
+    radius = 0.8 * np.sqrt(np.maximum(1 - down**4, 1e-6))
+    longitude = np.arcsin((across / radius).clip(-1, 1)) + np.float32(np.radians(degrees))
+    source = [((axis + 1) / 2 * (side - 1)) for axis in (radius * np.sin(longitude), down)]
+    front = cv2.remap(head, *source, cv2.INTER_LINEAR)
+    strands = np.random.default_rng(0).uniform(0.6, 1.4, 64)
+    hair = np.interp(longitude, np.linspace(0, 2 * np.pi, 64), strands, period=2 * np.pi)
+    behind = (hair * (1.2 - across**2))[..., None] * (70, 50, 35)
+    share = (4 * np.cos(longitude) - 0.6).clip(0, 1)[..., None]
+    return (share * front + (1 - share) * behind).astype(np.uint8), np.abs(across) < radius
+
+
+def pasted(frame, head, x, y, degrees=0):
+    """Put a turned head into a frame, over whose edges it may hang."""
+    pixels, mask = turned(head, degrees)
+    move, size = np.array([[1, 0, x], [0, 1, y]], np.float32), frame.shape[1::-1]
+    inside = cv2.warpAffine(mask.astype(np.uint8), move, size)[..., None] > 0
+    return np.where(inside, cv2.warpAffine(pixels, move, size), frame)
+
+
 def film(path, seconds, frame_at, **settings):
     frames = (frame_at(number / RATE) for number in range(round(seconds * RATE)))
     options = {"preset": "ultrafast", "crf": "18", "g": str(RATE)}

@@ -1,7 +1,7 @@
 """Stretches of a video in which one face was followed, and how they join into appearances."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,9 @@ from mien.models.thresholds import Thresholds
 CHOSEN_FRAMES = 10
 
 _LONGEST_BREAK = 0.45  # seconds for which a face may vanish within one appearance
-_LONGEST_HIDDEN = 3.0
+_LONGEST_HIDDEN = 5.0  # seconds for which it may be turned away or covered
+_IN_PLACE = 0.75  # face widths
+_MOST_OF_A_GAP = 0.6
 _FARTHEST_JUMP = 2.5  # face widths
 _GLIMPSE = 0.25  # seconds
 _CLEAR_QUALITY = 0.85
@@ -42,7 +44,7 @@ class Tracklet:
     last_box: Box
     after_cut: bool = False
     before_cut: bool = False
-    hidden: bool = False  # it ended as the face turned away or was covered, still in its place
+    hidden: bool = False  # it ended as the face turned away or was covered, and did not leave
     sightings: int = 1
     chosen: list[Sample] = field(default_factory=list)  # the best first
     portrait: bytes = b""
@@ -73,6 +75,10 @@ class Tracklet:
         mean = np.array(weights, np.float32) @ self.embeddings
         return mean / max(float(np.linalg.norm(mean)), 1e-12)
 
+    def pooled_face(self) -> Face:
+        """The face in the best frame, with the embedding of all the chosen ones."""
+        return replace(self.chosen[0].face, embedding=self.embedding)
+
     def choose(self, samples: Iterable[Sample]) -> None:
         """Keep the best frames; of equals, the earlier."""
         by_time = {sample.time: sample for sample in (*self.chosen, *samples)}
@@ -92,7 +98,7 @@ class Tracklet:
         self.last_box, self.hidden = later.last_box, later.hidden
 
 
-def cosine_needed(quality: float, followed: bool, thresholds: Thresholds) -> float:
+def score_needed(quality: float, followed: bool, thresholds: Thresholds) -> float:
     """For two faces, moments apart, to be one person; `quality` is that of the worse.
 
     `followed`: the tracker went from one to the other, and saw no sudden change.
@@ -120,8 +126,9 @@ def _join_once(ordered: list[Tracklet], thresholds: Thresholds) -> list[Tracklet
         best = max(fits, key=fits.__getitem__, default=None)
         if best is not None and fits[best] >= 0:
             between = [one for one in recent if _stands_between(best, one, later)]
-            if all(_is_either(one, best, later, thresholds) for one in between):
-                for one in between:
+            own = [one for one in between if _is_either(one, best, later, thresholds)]
+            if not any(_takes_the_place(best, one, later) for one in between if one not in own):
+                for one in own:
                     best.absorb(one)
                     recent.remove(one)
                     del joined[one]
@@ -147,8 +154,8 @@ def _fit(earlier: Tracklet, later: Tracklet, thresholds: Thresholds) -> float:
     shared = earlier.last_seen == later.first_seen  # the frame in which two parts meet
     if shared and iou(earlier.last_box, later.first_box) < _SAME_DETECTION:
         return -1.0
-    needed = cosine_needed(min(earlier.quality, later.quality), shared, thresholds)
-    return float(earlier.embedding @ later.embedding) - needed
+    needed = score_needed(min(earlier.quality, later.quality), shared, thresholds)
+    return float(thresholds.scores(earlier.embedding, later.embedding)) - needed
 
 
 def _stands_between(earlier: Tracklet, middle: Tracklet, later: Tracklet) -> bool:
@@ -157,8 +164,23 @@ def _stands_between(earlier: Tracklet, middle: Tracklet, later: Tracklet) -> boo
 
 
 def _is_either(middle: Tracklet, earlier: Tracklet, later: Tracklet, limits: Thresholds) -> bool:
-    cosine = max(float(middle.embedding @ side.embedding) for side in (earlier, later))
-    return not middle.is_a_face or cosine >= cosine_needed(middle.quality, True, limits)
+    """Whether what was seen in a gap is the same person, perhaps turned, or no face at all."""
+    score = float(limits.scores([earlier.embedding, later.embedding], middle.embedding).max())
+    needed = score_needed(middle.quality, _stays_in_place(earlier, middle, later), limits)
+    if middle.sightings == 1:  # such as the last glimpse of a head that turns away
+        needed = min(needed, limits.maybe(limits.verify))
+    return not middle.is_a_face or score >= needed
+
+
+def _takes_the_place(earlier: Tracklet, middle: Tracklet, later: Tracklet) -> bool:
+    """Whether someone else was there in place of the person, and did not just pass in front."""
+    fills_gap = middle.end - middle.start >= _MOST_OF_A_GAP * (later.start - earlier.end)
+    return fills_gap and _stays_in_place(earlier, middle, later)
+
+
+def _stays_in_place(earlier: Tracklet, middle: Tracklet, later: Tracklet) -> bool:
+    ends = (earlier.last_box, middle.first_box), (middle.last_box, later.first_box)
+    return all(distance(*boxes) < _IN_PLACE for boxes in ends)
 
 
 def distance(a: Box, b: Box) -> float:

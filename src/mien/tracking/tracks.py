@@ -22,8 +22,8 @@ from mien.media.video.reader import Video, open_video
 from mien.methods.cuts import THUMBNAIL, CutDetector
 from mien.models.base import Face, FaceModel
 from mien.models.thresholds import Thresholds
-from mien.tracking.detections import Lookout, Still
 from mien.tracking.following import Follower
+from mien.tracking.frame_search import FrameSearch, Still
 from mien.tracking.tracklets import Tracklet, join_tracklets
 
 # Seconds from one frame to the next that is...
@@ -94,22 +94,25 @@ def plan_parts(video: Video) -> list[Part]:
 def find_tracks(model: FaceModel, path: str | os.PathLike[str], part: Part) -> PartResult:
     """Follow the faces in one part, and into the first frame of the next, where the two join."""
     video = replace(part.video, path=Path(path).expanduser())
-    lookout, follower, cuts = Lookout(model, video), Follower(model.thresholds), CutDetector()
+    search, follower = FrameSearch(model, video.size), Follower(model.thresholds)
+    cuts = CutDetector()
     reading = video.frames(part.start - 1e-6)  # a keyframe's time may be rounded either way
     detected = tracked = compared = -math.inf
     end = part.start
     for frame in reading:
-        is_last, still = frame.time >= part.end - 1e-6, Still(video, frame)
+        is_last = frame.time >= part.end - 1e-6
         end = frame.time if is_last else frame.end
-        is_cut = part.start == 0 and compared < 0  # the video's first frame
+        is_first, is_cut = part.start == 0 and compared < 0, False
         if is_last or frame.time - compared >= _COMPARE_EVERY:
-            is_cut, compared = cuts.is_cut(frame.grey(THUMBNAIL)) or is_cut, frame.time
-        if is_cut or is_last or frame.time - detected >= _DETECT_EVERY:
-            follower.see(still, lookout.look(frame), after_cut=is_cut)
-            detected = tracked = frame.time
-        elif frame.time - tracked >= _TRACK_EVERY:
-            follower.track(still)
+            is_cut, compared = cuts.is_cut(frame.grey(THUMBNAIL)), frame.time
+        detects = is_cut or is_last or frame.time - detected >= _DETECT_EVERY
+        if detects or frame.time - tracked >= _TRACK_EVERY:
+            follower.track(Still.of(frame, video.size))
             tracked = frame.time
+        if detects:
+            after_cut = is_first or (is_cut and not cuts.is_partial)
+            follower.see(search.search(frame), after_cut=after_cut)
+            detected = frame.time
         if is_last:
             break
     return PartResult(part.start, follower.finish(end), reading.warning)
@@ -131,12 +134,11 @@ def track_video(model: FaceModel, path: str | os.PathLike[str]) -> VideoResult:
 
 
 def _track(tracklet: Tracklet) -> Track:
-    best = tracklet.chosen[0]
     return Track(
-        face=replace(best.face, embedding=tracklet.embedding),
+        face=tracklet.pooled_face(),
         start=tracklet.start,
         end=tracklet.end,
-        moment=best.time,
+        moment=tracklet.chosen[0].time,
         embeddings=tracklet.embeddings,
         portrait=tracklet.portrait,
         path=_thinned(np.array([(time, *box) for time, box in tracklet.path], np.float32)),

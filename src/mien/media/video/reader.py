@@ -32,6 +32,7 @@ from mien.media.video.container import (
 )
 from mien.media.video.decoding import Keyframe, Reading, Timeline
 from mien.media.video.frames import Converter, Encoding, orientation_of
+from mien.media.video.sizes import fitted_size
 
 MAX_HOURS = 100
 LIVE_PHOTO_KEY = "com.apple.quicktime.content.identifier"
@@ -63,8 +64,7 @@ class Video:
 
     def fitted(self, pixels: float) -> Size:
         """The displayed size, shrunk where it has more than so many pixels."""
-        scale = min(1.0, math.sqrt(pixels / (self.width * self.height)))
-        return max(1, round(self.width * scale)), max(1, round(self.height * scale))
+        return fitted_size(self.size, pixels)
 
     def frames(self, start: float = 0.0, end: float = math.inf, *, threads: int = 1) -> Reading:
         """The frames with `start <= time < end`. With `threads=0` decoding uses every core."""

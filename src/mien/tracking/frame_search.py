@@ -4,15 +4,16 @@ import cmath
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from mien.media.images import Box, Image, iou
-from mien.media.video.frames import Frame
-from mien.media.video.reader import Video
+from mien.media.orientation import Size
+from mien.media.video.sizes import fitted_size
+from mien.methods.tracking.patch_tracker import PatchTracker, Placement, Trail
 from mien.models.base import Detection, Face, FaceModel
 from mien.models.pipeline import finder
 from mien.models.pipeline.geometry import cut, moved, similarity
@@ -24,38 +25,43 @@ _TRACKING_PIXELS = 960 * 544
 _SMALLEST_SHARE = 1 / 30  # of the short side: at 720p, the 24 pixels that recognition needs
 _LEAST_FACE = 18  # pixels; enlarging each frame for smaller ones would cost more than they tell
 _SIDEWAYS_EVERY = 3.0  # seconds between tries for faces that lie on their side
-_LOOK_SIDE = 32
+_PATTERN_SIDE = 32
 _CLOSE_UP, _CLOSE_UP_FACE = 160, 70  # pixels
 _STRAIGHT = 0.2  # radians
 _SAME_FACE = 0.2  # IoU
+_TRACKER = PatchTracker(align=False)  # the next detection corrects the size for free
+
+
+class Pixels(Protocol):
+    """A frame of a file or of a camera."""
+
+    @property
+    def time(self) -> float: ...
+
+    def rgb(self, size: Size) -> Image: ...
+
+    def grey(self, size: Size) -> NDArray[Any]: ...
 
 
 @dataclass(frozen=True, eq=False)
 class Still:
-    """A frame as the tracker sees it."""
+    """A frame as the tracker sees it: grey, small, and with no hold on the decoder's memory."""
 
-    video: Video
-    frame: Frame
+    time: float
+    size: Size  # as displayed, which is what boxes refer to
+    grey: NDArray[Any]
 
-    @property
-    def time(self) -> float:
-        return self.frame.time
+    @classmethod
+    def of(cls, frame: Pixels, size: Size, pixels: float = _TRACKING_PIXELS) -> "Still":
+        return cls(frame.time, size, frame.grey(fitted_size(size, pixels)))
 
-    @cached_property
-    def grey(self) -> NDArray[Any]:
-        return self.frame.grey(self.video.fitted(_TRACKING_PIXELS))
+    def trail_from(self, box: Box) -> Trail:
+        """Start to follow what is in `box`."""
+        return _TRACKER.start(self.grey, scaled(box, self.grey.shape[1] / self.size[0]))
 
-    def surrounds(self, box: Box) -> bool:
-        """Whether a box keeps clear of the picture's edges."""
-        x, y, width, height = box
-        room = min(x, y, self.video.width - x - width, self.video.height - y - height)
-        return room > width / 4
-
-    def to_grey(self, box: Box) -> Box:
-        return _scaled(box, self.grey.shape[1] / self.video.width)
-
-    def from_grey(self, box: Box) -> Box:
-        return _scaled(box, self.video.width / self.grey.shape[1])
+    def find(self, trail: Trail) -> Placement:
+        place = trail.update(self.grey)
+        return replace(place, box=scaled(place.box, self.size[0] / self.grey.shape[1]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,12 +75,16 @@ class Sighting:
 
     @cached_property
     def box(self) -> Box:
-        return _scaled(self.detection.box, self.scale)
+        return scaled(self.detection.box, self.scale)
+
+    @property
+    def placed(self) -> Detection:
+        return Detection(self.box, self.detection.landmarks * self.scale, self.detection.score)
 
     @cached_property
     def face(self) -> Face:
         (face,) = finder.embed_faces(self.model, self.image, [self.detection])
-        x, y, width, height = (round(side) for side in _scaled(face.box, self.scale))
+        x, y, width, height = (round(side) for side in scaled(face.box, self.scale))
         return replace(face, box=(x, y, width, height), landmarks=face.landmarks * self.scale)
 
     @property
@@ -86,11 +96,13 @@ class Sighting:
         return "face" in vars(self)
 
     @cached_property
-    def look(self) -> NDArray[Any]:
+    def pattern(self) -> NDArray[Any]:
         """The detail of the aligned face as a unit vector: far cheaper than an embedding."""
         crop = self.model.embedder.align(self.image, self.detection)
         grey = crop if crop.ndim == 2 else cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY)
-        small = cv2.resize(grey, (_LOOK_SIDE,) * 2, interpolation=cv2.INTER_AREA).astype(np.float32)
+        small = cv2.resize(grey, (_PATTERN_SIDE,) * 2, interpolation=cv2.INTER_AREA).astype(
+            np.float32
+        )
         detail = (small - cv2.blur(small, (9, 9)))[6:-2, 5:-5].ravel()
         return detail / (np.linalg.norm(detail) + 1e-6)
 
@@ -105,15 +117,15 @@ class Scene:
         self._model, self._image, self._scale = model, image, scale
         self.sightings = [Sighting(model, image, detection, scale) for detection in found]
 
-    def look_again(self, box: Box, tilt: complex) -> None:
-        """Set `box` straight and large: that finds a missed face, and a tilted one's landmarks."""
+    def search_again(self, box: Box, tilt: complex) -> None:
+        """Search an enlarged, straightened cut of `box`, for a missed or a tilted face."""
         there = [one for one in self.sightings if iou(box, one.box) > _SAME_FACE]
         if there:
             # Past about 30 degrees the detector reports an upright face, so the larger tilt counts.
             box, tilt = there[0].box, min(tilt, there[0].tilt, key=lambda turn: turn.real)
             if abs(cmath.phase(tilt)) < _STRAIGHT:
                 return
-        x, y, width, height = _scaled(box, 1 / self._scale)
+        x, y, width, height = scaled(box, 1 / self._scale)
         gain = _CLOSE_UP_FACE / max(width, height) / tilt
         centre = complex(x + width / 2, y + height / 2)
         straighten = similarity(gain, (1 + 1j) * _CLOSE_UP / 2 - gain * centre)
@@ -126,16 +138,16 @@ class Scene:
                 self.sightings = [one for one in self.sightings if one not in same] + [found]
 
 
-class Lookout:
+class FrameSearch:
     """Detects faces in the frames of one video."""
 
-    def __init__(self, model: FaceModel, video: Video) -> None:
-        self._model, self._size = model, video.fitted(_DETECTING_PIXELS)
-        self._scale = video.width / self._size[0]
+    def __init__(self, model: FaceModel, size: Size) -> None:
+        self._model, self._size = model, fitted_size(size, _DETECTING_PIXELS)
+        self._scale = size[0] / self._size[0]
         self._smallest = max(min(self._size) * _SMALLEST_SHARE, _LEAST_FACE)
         self._next_sideways = -math.inf
 
-    def look(self, frame: Frame) -> Scene:
+    def search(self, frame: Pixels) -> Scene:
         image = repaired(frame.rgb(self._size))
         if frame.time < self._next_sideways:
             found = finder.detect_upright(self._model.detector, image, self._smallest)
@@ -152,5 +164,5 @@ def _tilt(detection: Detection) -> complex:
     return cmath.rect(1, math.atan2(-across, down))
 
 
-def _scaled(box: Box, scale: float) -> Box:
+def scaled(box: Box, scale: float) -> Box:
     return box[0] * scale, box[1] * scale, box[2] * scale, box[3] * scale
