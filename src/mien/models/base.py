@@ -37,6 +37,10 @@ class Detector(Protocol):
         """Find the upright faces from `smallest` pixels up to one that fills the frame."""
         ...
 
+    def look(self, image: Image) -> list[Detection]:
+        """Find the upright faces as cheaply as can be, at the image's own scale."""
+        ...
+
 
 class Embedder(Protocol):
     def align(self, image: Image, detection: Detection) -> Image:

@@ -2,13 +2,14 @@ import cv2
 import numpy as np
 import pytest
 
+from mien.errors import MienError
 from mien.media.images import iou
 from mien.media.photo.reader import as_photo, open_photo
 from mien.models import downloads
 from mien.models.base import GOOD_QUALITY
 from mien.models.catalogue import published_file
 from mien.models.loading import load_model
-from mien.models.pipeline.finder import View, find_face_in, find_faces
+from mien.models.pipeline.finder import View, detect_faces, find_face_in, find_faces
 from mien.models.pipeline.noise import repaired
 from mien.models.pipeline.quality import rate_quality
 from mien.models.runtime.graphs import load_float_graph
@@ -84,6 +85,44 @@ def test_a_print_lying_any_way_up(collins, turns):
     x, y, width, height = upright.box
     mask[y : y + height, x : x + width] = 1
     assert iou(face.box, cv2.boundingRect(np.rot90(mask, turns).copy())) > 0.9
+
+
+@pytest.mark.parametrize("side", [160, 300])
+@pytest.mark.parametrize("turns", [1, 2, 3])
+@pytest.mark.parametrize("person", [1, 2])
+def test_a_turned_face_beside_an_upright_one_is_recognised(person, turns, side):
+    page = np.full((480, 640, 3), 120, np.uint8)
+    page[40:200, 40:200] = photo(0)
+    page[100 : 100 + side, 300 : 300 + side] = np.rot90(
+        cv2.resize(photo(person), (side, side)), turns
+    )
+    upright, turned = sorted(faces_of(page), key=lambda face: face.box[0])
+    assert upright.embedding @ faces_of(photo(0))[0].embedding > 0.9
+    assert turned.embedding @ faces_of(photo(person))[0].embedding > 0.85
+
+
+def test_one_clear_face_leads_to_the_small_ones_of_a_sideways_print():
+    print_ = np.full((900, 1200, 3), 120, np.uint8)
+    print_[100:300, 100:300] = cv2.resize(photo(0), (200, 200))
+    print_[600:670, 900:970] = cv2.resize(photo(1), (70, 70), interpolation=cv2.INTER_AREA)
+    assert len(faces_of(np.rot90(print_))) == 2
+
+
+@pytest.mark.parametrize("side", [150, 400])
+def test_a_face_in_deep_shadow_is_found(collins, side):
+    night = np.full((750, 1000, 3), 15, np.uint8)
+    night[200 : 200 + side, 500 : 500 + side] = cv2.resize(collins, (side, side)) // 7
+    assert len(faces_of(night)) == 1
+
+
+def test_min_size_both_seeks_smaller_faces_and_drops_them():
+    model, crowd = load_model(), pasted((3000, 2000), 16, (500, 500))
+    assert detect_faces(model, crowd) == []
+    (face,) = detect_faces(model, crowd, min_size=12)
+    assert find_faces(model, crowd, min_size=12)[0].box == face.box
+    assert detect_faces(model, as_photo(photo(0)), min_size=120) == []
+    with pytest.raises(MienError, match="min_size"):
+        detect_faces(model, crowd, min_size=0)
 
 
 def test_clean_photos_are_not_touched(collins, hopper):

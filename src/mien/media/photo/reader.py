@@ -38,6 +38,7 @@ class Photo:
     size : (width, height) when upright.
     orientation : 1 to 8 as in EXIF: how the stored pixels lie.
     taken : the local time as `YYYY-MM-DDTHH:MM:SS`, or None.
+    facts : all that mien reads of the EXIF.
     xmp : the embedded XMP packet, or None.
     profile : the ICC profile of `pixels`, which is not applied to them, or None.
     live_id : what an Apple Live Photo shares with its video, or None.
@@ -46,7 +47,10 @@ class Photo:
     def __init__(self, header: Header) -> None:
         check_size(header.size)
         self.size = header.size
-        self.orientation, self.taken, self.live_id = header.facts
+        self.facts = header.facts
+        self.orientation = header.facts.orientation
+        self.taken = header.facts.taken
+        self.live_id = header.facts.live_id
         self.xmp = header.xmp
         self.profile = header.profile if _describes_rgb(header.profile) else None
         self._reduces = header.cheap_shrink

@@ -57,6 +57,10 @@ class CascadeDetector:
                 faces.append(face)
         return faces
 
+    def look(self, image: Image) -> list[Detection]:
+        """The cascades have no cheaper search than `detect`."""
+        return self.detect(image, _WINDOW)
+
     def _sweep(self, grey: NDArray[Any], smallest: float) -> Iterator[Box]:
         # OpenCV's own pyramid tries four times as many places on its coarse levels.
         for level in _pyramid(grey, min(1, _WINDOW * _FACE_WIDTH / smallest)):

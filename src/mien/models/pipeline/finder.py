@@ -9,12 +9,12 @@ import numpy as np
 
 from mien.errors import MienError
 from mien.media.images import Box, Image, iou
-from mien.media.orientation import stored_box, upright_pixels
 from mien.media.photo.reader import SHRINKS, Photo
 from mien.models.base import Detection, Detector, Face, FaceModel
-from mien.models.pipeline.geometry import moved, resized, similarity
+from mien.models.pipeline.geometry import moved, similarity
 from mien.models.pipeline.noise import repaired
 from mien.models.pipeline.quality import rate_quality, sharpness
+from mien.models.pipeline.turned_faces import with_turned_faces
 
 LEAST_SCORE = 0.7
 
@@ -25,11 +25,6 @@ _NATIVE_SMALLEST = 18
 _DECODED_SMALLEST = 25  # pixels that the smallest face keeps in a reduced decode
 _ENOUGH_TO_EMBED = 44
 _SHARP_AT = (0.17, 0.011)  # the sharpness of a crisp face rises with its width like this
-_SURELY_UPRIGHT = 0.905
-_GLANCE_SHARE = 0.145  # of the short side
-_HINT = 0.4
-_SURELY_A_FACE = 0.87
-_TURNS = {6: 1j, 8: -1j, 3: -1}  # orientation: the same turn as a complex factor
 
 
 @dataclass(frozen=True)
@@ -145,38 +140,15 @@ def detect_upright(detector: Detector, image: Image, smallest: float) -> list[De
 
 
 def detect_any_way_up(detector: Detector, image: Image, smallest: float) -> list[Detection]:
-    """Scanned prints lie any way up, with no tag to say so."""
-    hints, short_side = detector.detect(image, smallest), min(image.shape[:2])
-    upright = [face for face in hints if face.score >= LEAST_SCORE]
-    if _best_score(upright) >= _SURELY_UPRIGHT:
-        return upright
-    # A glance finds large faces on their side; small ones nearly always leave a hint.
-    has_hint = any(
-        face.score > _HINT and face.box[3] < _GLANCE_SHARE * short_side for face in hints
-    )
-    sought = max(2 * smallest, _NATIVE_SMALLEST if has_hint else _GLANCE_SHARE * short_side)
-    glance = resized(image, min(1, _NATIVE_SMALLEST / sought))
-    scores = {
-        turn: _best_score(detector.detect(upright_pixels(glance, turn), _NATIVE_SMALLEST))
-        for turn in _TURNS
-    }
-    turn = max(scores, key=lambda turn: scores[turn])
-    if scores[turn] < max(_SURELY_A_FACE, _best_score(upright) + 0.02):
-        return upright
-    turned = upright_pixels(image, turn)
-    origin = stored_box((0, 0, 0, 0), (turned.shape[1], turned.shape[0]), turn)
-    back = similarity(1 / _TURNS[turn], complex(*origin[:2]))
-    return [moved(face, back) for face in detect_upright(detector, turned, smallest)]
+    """Also find the faces that lie on their side or upside down, with no tag to say so."""
+    upright = detect_upright(detector, image, smallest)
+    return with_turned_faces(detector, image, upright, smallest, LEAST_SCORE)
 
 
 def _has_finer_detail(face: Detection, crop: Image) -> bool:
     """Whether a face is small here, yet as sharp as its few pixels allow."""
     width = face.box[2]
     return width < _ENOUGH_TO_EMBED and sharpness(crop) > _SHARP_AT[0] + _SHARP_AT[1] * width
-
-
-def _best_score(detections: Sequence[Detection]) -> float:
-    return max((detection.score for detection in detections), default=0.0)
 
 
 def _faces(

@@ -1,5 +1,6 @@
 """Similarity transforms of images, points and detections."""
 
+import math
 from typing import Any, TypeAlias
 
 import cv2
@@ -10,6 +11,8 @@ from mien.media.images import Image
 from mien.models.base import Detection
 
 Affine: TypeAlias = NDArray[Any]  # (2, 3)
+
+_MOST_GROWTH = 4 / 3  # after halving, a warp shrinks by at most 1.5 or enlarges by at most this
 
 
 def fit_similarity(source: NDArray[Any], target: NDArray[Any]) -> Affine:
@@ -28,26 +31,33 @@ def similarity(gain: complex, shift: complex) -> Affine:
 
 def cut(image: Image, transform: Affine, side: int) -> Image:
     """Warp into a square. Averages first where the warp shrinks, which would alias otherwise."""
-    step = int(1 / max(np.hypot(*transform[:, 0]), 1e-6) + 0.5)
+    (a, _, dx), (c, _, dy) = transform.tolist()
+    gain, shift = complex(a, c), complex(dx, dy)
+    step = 2 ** int(math.log2(max(_MOST_GROWTH / max(abs(gain), 1e-6), 1)))
     if step > 1:
-        corners = np.array([(0, 0), (0, side), (side, 0), (side, side)])
-        reach = moved_points(corners, cv2.invertAffineTransform(transform))
-        low = np.clip(reach.min(0) - step, 0, image.shape[1::-1]).astype(int)
-        high = np.clip(reach.max(0) + 2 * step, 0, image.shape[1::-1]).astype(int)
-        size = (high - low) // step
-        if size.min() > 0:
-            high = low + size * step
-            region = image[low[1] : high[1], low[0] : high[0]]
-            image = cv2.resize(region, tuple(size), interpolation=cv2.INTER_AREA)
-            origin = moved_points(low + (step - 1) / 2, transform)
-            transform = np.column_stack([transform[:, :2] * step, origin])
+        centre = ((1 + 1j) * side / 2 - shift) / gain
+        reach = side / 2 * (abs(a) + abs(c)) / abs(gain) ** 2 + 2 * step
+        left, top = max(int(centre.real - reach), 0), max(int(centre.imag - reach), 0)
+        region = image[
+            top : max(int(centre.imag + reach), 0), left : max(int(centre.real + reach), 0)
+        ]
+        height, width = region.shape[0] // step, region.shape[1] // step
+        if height and width:
+            image = resized(region[: height * step, : width * step], 1 / step)
+            origin = complex(left, top) + (1 + 1j) * (step - 1) / 2
+            transform = similarity(gain * step, gain * origin + shift)
     return cv2.warpAffine(image, transform, (side, side))
 
 
-def resized(image: Image, scale: float) -> Image:
-    """Resize without aliasing; halving is many times faster than a general area filter."""
+def resized(image: Image, scale: float, *, rough: bool = False) -> Image:
+    """Resize without aliasing; halving is many times faster than a general area filter.
+
+    `rough` averages only 16 samples for each pixel, which spares reading all of a large image.
+    """
     height, width = image.shape[:2]
     size = max(1, round(width * scale)), max(1, round(height * scale))
+    if rough and scale < 1 / 4:
+        image = cv2.resize(image, (2 * size[0], 2 * size[1]))
     while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
         image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     if image.shape[1::-1] == size:

@@ -2,7 +2,6 @@
 
 import cmath
 import math
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import compress
 from typing import Any
@@ -22,16 +21,19 @@ from mien.models.pipeline.geometry import (
     resized,
     similarity,
 )
-from mien.models.pipeline.plain_areas import detailed_windows
 from mien.models.runtime.network import Network
 
 _STRIDES = (8, 16, 32)
-_SMALLEST = 18  # the network finds faces down to 10 pixels, and most of those from this size
+_SMALLEST = 13.2  # pixels; from this size a face leaves a hint, which a second look confirms
+_CLEAR = 18  # from this size the first pass finds it outright
+_CHEAP_SIDE = 256
 _LARGEST = 280
 _OVERVIEW_SIDE = 128  # a face that fills this, with a margin around it, is found well
 _OVERVIEW_MARGIN = 16
 _TILE = 1536  # bounds the memory that a panorama takes
-_HINT, _LIKELY = 0.3, 0.6  # scores
+_HINT, _CONFIRMING, _LIKELY = 0.2, 0.3, 0.6  # scores
+# Adds a cell's x and y to the corner of its box and to its five points.
+_PLACES = np.kron([1, 0, 1, 1, 1, 1, 1], np.eye(2))
 _TINY = 24  # pixels; such a face scores low at first, and only a second look settles it
 _UNCONFIRMED_PENALTY = 0.1
 _SURE = 0.9
@@ -52,18 +54,19 @@ class YuNet:
     def detect(self, image: Image, smallest: float) -> list[Detection]:
         """Also returns mere hints of faces, with scores under 0.6."""
         short_side = min(image.shape[:2])
-        scale = _SMALLEST / smallest
+        # Small pictures cost little at their own size, and their faces have no pixels to spare.
+        scale = max(_SMALLEST / smallest, min(_CHEAP_SIDE / short_side, _CLEAR / smallest))
         # Resizing by a few percent would cost time and sharpness for nothing.
         nearest_halving = 2.0 ** round(math.log2(scale))
         if 0.87 < nearest_halving / scale < 1.15:
             scale = nearest_halving
         level = resized(image, scale)
         margin = _OVERVIEW_MARGIN if short_side * scale <= _OVERVIEW_SIDE + 1 else 0
-        found = list(self._search(level, level.shape[1] / image.shape[1], margin))
+        found = self._search(level, level.shape[1] / image.shape[1], margin)
         tiny = _TINY / scale
         may_hide_larger = short_side * scale > _LARGEST or all(f.score < _SURE for f in found)
         while may_hide_larger and short_side * scale > _OVERVIEW_SIDE + 1:
-            step = max(_OVERVIEW_SIDE / (short_side * scale), 2 * _SMALLEST / _LARGEST)
+            step = max(_OVERVIEW_SIDE / (short_side * scale), 2 * _CLEAR / _LARGEST)
             level, scale = resized(level, step), scale * step
             found += self._search(level, level.shape[1] / image.shape[1], _OVERVIEW_MARGIN)
         return _distinct(
@@ -75,21 +78,21 @@ class YuNet:
             ]
         )
 
-    def look(self, image: Image, least: float = _HINT) -> list[Detection]:
+    def look(self, image: Image, least: float = _CONFIRMING) -> list[Detection]:
         """One pass at the image's own scale, which sees faces of 10 to about 300 pixels.
 
         Nothing is confirmed by a second look. `least` is the lowest score returned.
         """
         height, width = image.shape[:2]
+        if max(height, width) <= _TILE:
+            return _look(self._network, image, least)
         found = [
             moved(face, similarity(1, complex(left, top)))
             for top in range(0, max(1, height - _LARGEST), _TILE - _LARGEST)
             for left in range(0, max(1, width - _LARGEST), _TILE - _LARGEST)
-            for face in _look(
-                self._network, image[top : top + _TILE, left : left + _TILE], 0, least
-            )
+            for face in _look(self._network, image[top : top + _TILE, left : left + _TILE], least)
         ]
-        return _distinct(found) if max(height, width) > _TILE else found
+        return _distinct(found)
 
     def _look_closer(self, image: Image, first: Detection) -> Detection:
         """Look again at a face set straight and at a good size, for better landmarks."""
@@ -115,25 +118,21 @@ class YuNet:
         return face
 
     def _close_up(self, image: Image, face: Detection, tilt: float) -> Detection | None:
-        target = moved_points(
-            _CLOSE_UP, similarity(cmath.rect(1, tilt), (1 + 1j) * _CLOSE_UP_SIDE / 2)
-        )
-        straighten = fit_similarity(face.landmarks, target)
+        straighten = fit_similarity(face.landmarks, _close_up_landmarks(tilt))
         back = cv2.invertAffineTransform(straighten)
-        views = _look(self._network, cut(image, straighten, _CLOSE_UP_SIDE))
+        views = _look(self._network, cut(image, straighten, _CLOSE_UP_SIDE), _CONFIRMING)
         placed = (moved(view, back) for view in views)
         return next((view for view in placed if iou(face.box, view.box) > 0.3), None)
 
-    def _search(self, level: Image, scale: float, margin: int) -> Iterator[Detection]:
-        height, width = level.shape[:2]
-        for top in range(0, max(1, height - _LARGEST), _TILE - _LARGEST):
-            for left in range(0, max(1, width - _LARGEST), _TILE - _LARGEST):
-                tile = level[top : top + _TILE, left : left + _TILE]
-                for rows, columns in detailed_windows(tile):
-                    corner = complex(left + columns.start - margin, top + rows.start - margin)
-                    back = similarity(1 / scale, corner / scale)
-                    for detection in _look(self._network, tile[rows, columns], margin):
-                        yield moved(detection, back)
+    def _search(self, level: Image, scale: float, margin: int) -> list[Detection]:
+        back = similarity(1 / scale, -complex(margin, margin) / scale)
+        framed = cv2.copyMakeBorder(level, *[margin] * 4, cv2.BORDER_CONSTANT) if margin else level
+        return [moved(face, back) for face in self.look(framed, _HINT)]
+
+
+@lru_cache
+def _close_up_landmarks(tilt: float) -> NDArray[Any]:
+    return moved_points(_CLOSE_UP, similarity(cmath.rect(1, tilt), (1 + 1j) * _CLOSE_UP_SIDE / 2))
 
 
 def _lean(face: Detection) -> float:
@@ -142,27 +141,27 @@ def _lean(face: Detection) -> float:
     return math.atan2(y, x)
 
 
-def _look(network: Network, image: Image, margin: int = 0, least: float = _HINT) -> list[Detection]:
-    """One pass of the network, at the image's own scale, inside a black margin."""
-    bottom, right = (margin + -(side + 2 * margin) % 32 for side in image.shape[:2])
-    padded = cv2.copyMakeBorder(image, margin, bottom, margin, right, cv2.BORDER_CONSTANT)
+def _look(network: Network, image: Image, least: float) -> list[Detection]:
+    """One pass of the network, at the image's own scale."""
+    bottom, right = (-side % _STRIDES[-1] for side in image.shape[:2])
+    padded = cv2.copyMakeBorder(image, 0, bottom, 0, right, cv2.BORDER_CONSTANT)
     table = network(padded[None])[0][0]  # a row for each cell: two logits, a box, five points
-    (cells,) = np.nonzero(
+    (cells,) = (
         np.minimum(table[:, 0], table[:, 1]) > math.log(least**2 / (1 - least**2))
-    )
-    scores = np.prod(1 + np.exp(-table[cells, :2]), axis=1) ** -0.5
-    cells, scores = cells[scores > least], scores[scores > least]
-    if not len(cells):
+    ).nonzero()
+    rows = table[cells].astype(float)
+    odds = 1 + np.exp(-rows[:, :2])
+    scores = (odds[:, 0] * odds[:, 1]) ** -0.5
+    (kept,) = (scores > least).nonzero()
+    if not len(kept):
         return []
-    anchors = _anchors(*padded.shape[:2])[cells]
-    at, stride = anchors[:, :2], anchors[:, 2:]
-    size = np.exp(table[cells, 4:6]) * stride
-    corner = at + table[cells, 2:4] * stride - size / 2
-    landmarks = np.tile(at, 5) + table[cells, 6:] * stride
-    return _vote(np.concatenate([corner, size, landmarks], axis=1, dtype=float), scores)
+    views, anchors = rows[kept, 2:], _anchors(*padded.shape[:2])[cells[kept]]
+    views[:, 2:4] = np.exp(views[:, 2:4])
+    views[:, :2] -= views[:, 2:4] / 2
+    return _vote(views * anchors[:, 2:] + anchors[:, :2] @ _PLACES, scores[kept])
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=32)
 def _anchors(height: int, width: int) -> NDArray[Any]:
     """The x, y and stride of each output cell."""
     grids = [np.mgrid[:height:stride, :width:stride].reshape(2, -1) for stride in _STRIDES]
@@ -176,15 +175,16 @@ def _anchors(height: int, width: int) -> NDArray[Any]:
 
 def _vote(views: NDArray[Any], scores: NDArray[Any]) -> list[Detection]:
     """Several cells see each face; their mean is steadier than the best one."""
-    found = []
-    for best in np.ravel(cv2.dnn.NMSBoxes(views[:, :4].tolist(), scores.tolist(), 0, 0.3)):
-        near = np.abs(views[:, :4] - views[best, :4]).max(1) < 0.2 * views[best, 2]
-        weights = np.exp(_VOTE_SHARPNESS * (scores[near] - scores[best]))
-        # Rounded, since the last digits vary with how the network was compiled.
-        mean = np.round(weights @ views[near] / weights.sum() * _STEPS_A_PIXEL) / _STEPS_A_PIXEL
-        x, y, width, height = mean[:4].tolist()
-        found.append(Detection((x, y, width, height), mean[4:].reshape(5, 2), float(scores[best])))
-    return found
+    boxes = views[:, :4]
+    best = cv2.dnn.NMSBoxes(boxes.tolist(), scores.tolist(), 0, 0.3)
+    near = abs(boxes - boxes[best, None]).max(2) < 0.2 * boxes[best, 2:3]
+    weights = near * np.exp(_VOTE_SHARPNESS * scores)
+    # Rounded, since the last digits vary with how the network was compiled.
+    means = np.rint(weights @ views / weights.sum(1)[:, None] * _STEPS_A_PIXEL) / _STEPS_A_PIXEL
+    return [
+        Detection(tuple(mean[:4].tolist()), mean[4:].reshape(5, 2), score)
+        for mean, score in zip(means, scores[best].tolist(), strict=True)
+    ]
 
 
 def _distinct(found: list[Detection]) -> list[Detection]:

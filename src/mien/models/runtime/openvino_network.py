@@ -19,7 +19,7 @@ from mien.media.files.atomic import replacing
 
 Shape = tuple[int, ...]
 
-_USES_TO_SPECIALISE, _USES_TO_EVICT = 8, 100
+_USES_TO_SPECIALISE, _USES_TO_EVICT = 32, 100
 _SPECIALISED_VALUES = 12_000_000  # of all inputs together; about 130 MB in each thread
 _LEAST_VALUES = 500_000  # what even a small specialised model counts for
 _KERNELS_KEPT = 1000  # each image size compiles its own; unbounded, memory would creep up
@@ -80,7 +80,7 @@ class OpenVinoNetwork:
         openvino = _openvino()
         model = _core().read_model(self._graph)
         if shape:
-            model.reshape([shape[0], 3, *shape[1:3]])
+            model.reshape([shape[0], shape[3], *shape[1:3]])
         steps = openvino.preprocess.PrePostProcessor(model)
         pixels = steps.input()
         pixels.tensor().set_element_type(openvino.Type.u8).set_layout(openvino.Layout("NHWC"))
