@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from mien.media.photo.reader import as_photo
+from mien.models.pipeline.geometry import resized
 from tests.support.scenes import pasted
 from tests.support.videos import write_video
 
@@ -52,9 +53,9 @@ def turning_and_passed(path: Path, subject: Path, other: Path, side: int, seed: 
     vary = np.random.default_rng(seed).uniform
     size = round(side * 2.4) // 2 * 2, round(side * 1.7) // 2 * 2
     heads = [
-        cv2.resize(as_photo(photo).pixels()[50:200, 50:200], (wide,) * 2, interpolation=cv2.INTER_AREA)
-        for photo, wide in ((subject, side), (other, round(1.15 * side)))
-    ]  # fmt: skip
+        resized(as_photo(photo).pixels()[50:200, 50:200], wide / 150)
+        for photo, wide in ((subject, side), (other, 1.15 * side))
+    ]
     turns = [2, 2 + vary(1.5, 3), 6, 6 + vary(2.5, 4.5)]
     passing, pause, sway = vary(0.7, 1.5), vary(0, 1), vary(0.1, 0.5)
 

@@ -1,12 +1,17 @@
+import io
+import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 
 import mien
+from mien import api
+from mien.serialising import jsonable
 from tests.support.drawn import photo
 
 
@@ -44,6 +49,76 @@ def test_verify_and_compare(collins, hopper):
     assert mien.compare(a.embedding * 3, b).score == pytest.approx(mien.compare(a, b).score)
     with pytest.raises(mien.MienError, match="one length"):
         mien.compare(a, [1, 2])
+
+
+def test_a_heic_upload_needs_no_file(collins):
+    upload = io.BytesIO()
+    pillow_heif.from_pillow(Image.fromarray(collins)).save(upload)
+    assert mien.verify(upload, upload.getvalue()).score > 0.99
+    with pytest.raises(mien.MienError, match="Cannot read the image"):
+        mien.detect(b"no photo")
+
+
+def test_verify_says_which_pair_matched():
+    first, second = mien.verify(photo(0, 1, 2), photo(1, 3, shot=5)).pair
+    assert (first.box[0] // 160, second.box[0] // 160) == (1, 0)
+
+
+def test_boxes_alone_and_a_least_size():
+    picture = np.zeros((320, 480, 3), np.uint8)
+    picture[:, :320] = np.asarray(Image.fromarray(photo(0)).resize((320, 320)))
+    picture[:160, 320:] = photo(1)
+    large, small = mien.detect(picture)
+    places = mien.detect(picture, embed=False)
+    assert [place.box for place in places] == [large.box, small.box]
+    assert len(mien.detect(picture, min_size=1.2 * small.box[3])) == 1
+    with pytest.raises(mien.MienError, match="no embedding"):
+        api.match(places, [large])
+
+
+def test_match_takes_faces_and_embeddings_in_any_form():
+    known = [mien.detect(photo(person))[0] for person in (0, 1, 2)]
+    faces = sorted(mien.detect(photo(1, 3, 0, shot=4)), key=lambda face: face.box)
+    table = np.array([face.embedding for face in known])
+    for rows in known, table, 5 * table.astype(np.float16), table.tolist(), iter(known):
+        matches = api.match(faces, rows)
+        assert [found.index for found in matches] == [1, None, 0]
+        assert [bool(found) for found in matches] == [m.score >= m.threshold for m in matches]
+    for one in faces[2], faces[2].embedding, faces[2].embedding.tolist():
+        assert [found.index for found in api.match(one, table)] == [0]
+    assert api.match([], table) == []
+    assert [found.index for found in api.match(faces, [])] == [None] * 3
+
+
+def test_the_threshold_of_match_rises_with_the_number_of_people():
+    known = np.random.default_rng(0).normal(size=(3000, 128))
+    few, many = (api.match(known[5], known[:count])[0] for count in (10, 3000))
+    assert few.index == many.index == 5
+    assert few.threshold < many.threshold
+
+
+@pytest.mark.parametrize(
+    ("known", "reason"),
+    [
+        (np.ones((3, 512)), "another network"),
+        (np.zeros((3, 128)), "all zeros"),
+        (np.full((3, 128), np.nan), "not finite"),
+        ([np.ones(128), np.ones(5)], "one length"),
+        (np.ones((9, 9, 3)), "shape"),
+        ({"Ada": np.ones(128)}, "Give faces"),
+    ],
+)
+def test_match_refuses_what_is_no_embedding(known, reason):
+    with pytest.raises(mien.MienError, match=reason):
+        api.match(np.ones(128), known)
+
+
+def test_results_turn_into_json():
+    (face,) = mien.detect(photo(0))
+    stored = json.loads(json.dumps(jsonable([face, mien.verify(photo(0), photo(1))])))
+    assert stored[0]["box"] == list(face.box)
+    assert stored[1]["same"] is False
+    assert api.match(stored[0]["embedding"], [face])[0].index == 0
 
 
 def test_no_face_is_never_a_match():

@@ -8,7 +8,7 @@ import pytest
 from mien.media.video.reader import open_video
 from mien.models.loading import load_model
 from mien.tracking.tracks import find_tracks, join_parts, plan_parts, track_video
-from tests.support.scenes import film, heads, scene
+from tests.support.scenes import film, heads, pasted, scene
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +66,33 @@ def test_people_who_cross_keep_their_own_tracks(model, faces, tmp_path):
         moves_right = track.box_at(track.end)[0] > track.box_at(track.start)[0]
         assert (is_collins == moves_right).all()
     assert sum(track.end == pytest.approx(3) for track in tracks) == 2
+
+
+def test_a_person_who_turns_right_round_stays_one_track(model, faces, tmp_path):
+    def frame_at(time):
+        degrees = np.interp(time, (1, 4.5), (0, 360))
+        return pasted(scene(), faces["collins"], 80 + 10 * time, 10, degrees)
+
+    result = track_video(model, film(tmp_path / "a.mp4", 5.6, frame_at))
+    assert spans(result) == pytest.approx(np.array([[0, 5.6]]), abs=0.1)
+
+
+def test_a_person_who_is_passed_by_another_stays_one_track(model, faces, tmp_path):
+    def frame_at(time):
+        passing = np.interp(time, (0.5, 1.7, 2.7, 3.9), (320, 100, 100, -120))
+        return pasted(pasted(scene(), faces["collins"], 100, 35), faces["hopper"], passing, 35)
+
+    subject, other = track_video(model, film(tmp_path / "a.mp4", 4.4, frame_at)).tracks
+    assert (subject.start, subject.end) == pytest.approx((0, 4.4), abs=0.1)
+    assert model.thresholds.scores(subject.embeddings, other.face.embedding).max() < 0.4
+
+
+def test_a_person_who_walks_out_and_back_appears_twice(model, faces, tmp_path):
+    def frame_at(time):
+        return pasted(scene(), faces["hopper"], 400 - 150 * abs(time - 2), 35)
+
+    first, second = track_video(model, film(tmp_path / "a.mp4", 4, frame_at)).tracks
+    assert first.end < 1.5 < 2.5 < second.start
 
 
 def test_cuts_and_absences_end_a_track(model, faces, tmp_path):

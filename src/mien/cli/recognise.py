@@ -1,5 +1,6 @@
 """Commands that look at new files and store nothing."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -25,14 +26,16 @@ def verify(context: typer.Context, a: Path, b: Path, as_json: AsJson = False) ->
     from mien import api
 
     result = api.verify(a, b, model=context.obj.model, models=context.obj.models)
+    boxes = [face.box for face in result.pair or ()]
     if result.faces != (1, 1):
         say(
-            "The photos show {} and {} faces; compared the best-matching pair.".format(
-                *result.faces
+            "The photos show {} and {} faces; the best-matching pair is at {} and {}.".format(
+                *result.faces, *map(_written, boxes)
             )
         )
     if as_json:
-        print_json({"same": result.same, "score": result.score, "threshold": result.threshold})
+        scores = {"same": result.same, "score": result.score, "threshold": result.threshold}
+        print_json(scores | {"boxes": boxes})
     else:
         verdict = "Same person" if result.same else "Different people"
         print(f"{verdict} (score {result.score:.2f}, threshold {result.threshold:.2f})")
@@ -62,13 +65,17 @@ def identify(
         print_table(
             ("NAME", "SCORE", "BOX", "TIME", "FILE"),
             (
-                (r.name or "unknown", f"{r.score:.2f}", ",".join(map(str, r.box)),
+                (r.name or "unknown", f"{r.score:.2f}", _written(r.box),
                  clock(r.start, r.end), r.path)
                 for r in rows
             ),
         )  # fmt: skip
     else:
         say("Found no face.")
+
+
+def _written(box: Sequence[float] | None) -> str:
+    return ",".join(map(str, box or ()))
 
 
 COMMANDS = [verify, identify]
