@@ -26,3 +26,17 @@ def in_batches(convert: Callable[[Array], Array], rows: Array, size: int = 128) 
 def unit_rows(rows: Array) -> Array:
     """Scale along the last axis to length 1; zeros stay zeros."""
     return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-12)
+
+
+def class_sums(rows: Array, labels: Array) -> Array:
+    """A row for each class; `labels` number them from 0."""
+    order = np.argsort(labels, kind="stable")
+    present, starts = np.unique(labels[order], return_index=True)
+    sums = np.zeros((labels.max(initial=-1) + 1, *rows.shape[1:]), rows.dtype)
+    sums[present] = np.add.reduceat(rows[order], starts)
+    return sums
+
+
+def class_means(rows: Array, labels: Array) -> Array:
+    """A row for each class; `labels` number them from 0. An empty class has zeros."""
+    return class_sums(rows, labels) / np.bincount(labels).clip(1).astype(rows.dtype)[:, None]
