@@ -11,8 +11,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from mien.library.db.opening import open_store
 from mien.library.db.session import store_thresholds
-from mien.library.db.store import Store
 from mien.library.db.vectors import packed
 from mien.library.grouping.regrouping import regroup
 from mien.models.thresholds import SFACE_THRESHOLDS
@@ -55,7 +55,7 @@ def fill_library(path: Path, faces: int, people: int, *, portraits: bool = True)
     """Write a grouped `sface` library with one face a file. The files themselves do not exist."""
     crowd = synthetic_crowd(faces, people)
     ids = range(1, faces + 1)
-    store = Store(path)
+    store = open_store(path)
     with store.writing():
         store.set("model", "sface")
         store.set("identity", "sface")
@@ -65,7 +65,8 @@ def fill_library(path: Path, faces: int, people: int, *, portraits: bool = True)
             ((i, i.to_bytes(16)) for i in ids),
         )
         store.run_many(
-            "INSERT INTO files VALUES (?, ?, ?, ?, 0, '', 1, '2020-01-01T12:00:00', 0)",
+            """INSERT INTO files (path, picture, digest, size, mtime_ns, sidecars, orientation,
+                taken) VALUES (?, ?, ?, ?, 0, '', 1, '2020-01-01T12:00:00')""",
             ((os.fsencode(f"/synthetic/{i:07}.jpg"), i, i.to_bytes(16), 10**9 + i) for i in ids),
         )
         store.run_many(

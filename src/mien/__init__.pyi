@@ -6,6 +6,8 @@ from .datasets.evaluation import evaluate as evaluate
 from .errors import MienError as MienError
 from .errors import NoFaceError as NoFaceError
 from .library.library import Library as Library
+from .library.library import restore as restore
 from .models.base import Face as Face
 from .render.motion import find_motion as find_motion
 from .render.stabilize import stabilize as stabilize
+from .serialising import jsonable as jsonable

@@ -17,6 +17,18 @@ class LibraryError(MienError):
     """The library file cannot be opened or written."""
 
 
+class DamagedLibraryError(LibraryError):
+    """The file is damaged, or is no library at all."""
+
+
+class ReadOnlyLibraryError(LibraryError):
+    """The library or its folder may not be written."""
+
+
+class StaleError(MienError):
+    """The library no longer shows what the caller saw, so nothing was changed."""
+
+
 class NotFoundError(MienError, LookupError):
     """No such person, face or file."""
 

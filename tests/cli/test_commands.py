@@ -55,7 +55,8 @@ def test_escape_codes_in_file_names_do_not_reach_the_terminal(album):
 
 
 @pytest.mark.parametrize("command", ["--help", "people"])
-def test_quick_commands_import_nothing_heavy(command):
+def test_quick_commands_import_nothing_heavy(command, album, monkeypatch):
+    monkeypatch.setenv("MIEN_LIBRARY", str(album.library.path))
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "mien", command], capture_output=True, text=True
     )

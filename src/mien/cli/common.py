@@ -12,8 +12,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mien.progress import Progress
+from mien.serialising import jsonable
 
 if TYPE_CHECKING:
+    from mien.library.db.opening import Missing
     from mien.library.library import Library
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
@@ -26,24 +28,25 @@ _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0
 _CONTROLS_BUT_NEWLINE = {code: text for code, text in _CONTROLS.items() if code != ord("\n")}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Settings:
-    """The options before the command; `context.obj` holds them."""
+    """The options that every command takes; `context.obj` holds them."""
 
-    library: Path | None
-    models: Path | None
-    model: str | None
+    library: Path | None = None
+    models: Path | None = None
+    model: str | None = None
 
 
-def open_library(context: typer.Context) -> "Library":
+def open_library(context: typer.Context, missing: "Missing" = "error") -> "Library":
+    """Only commands that add something create a library, so that a mistyped path is an error."""
     from mien.library.library import Library
 
     settings: Settings = context.obj
-    return Library(settings.library, model=settings.model, models=settings.models)
+    return Library(settings.library, model=settings.model, models=settings.models, missing=missing)
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value, default=lambda v: str(v) if isinstance(v, Path) else vars(v)))
+    print(json.dumps(value, default=jsonable))
 
 
 def printable(value: object) -> str:
@@ -62,10 +65,6 @@ def _padded(cells: list[str]) -> list[str]:
     lengths = [len(cell) if cell.isascii() else cell_len(cell) for cell in cells]
     width = max(lengths)
     return [cell + " " * (width - length) for cell, length in zip(cells, lengths, strict=True)]
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def clock(start: float | None, end: float | None) -> str:

@@ -1,4 +1,4 @@
-"""`mien audit`, `mien split` and `mien adapt`."""
+"""`mien audit` and `mien adapt`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -32,7 +32,10 @@ def audit(
 
     Example: mien audit known/ --html report.html
     """
-    with open_library(context) as library, progress_bars() as progress:
+    with (
+        open_library(context, "empty" if folder else "error") as library,
+        progress_bars() as progress,
+    ):
         report = library.audit(folder, clean=clean, html=html, force=force, progress=progress)
     (_print_people if people else _print_photos)(report, as_json)
 
@@ -58,28 +61,6 @@ def _print_people(report: "AuditReport", as_json: bool) -> None:
         say("No findings about whole people.")
 
 
-def split(
-    context: typer.Context,
-    person: Annotated[str, typer.Argument(help="A name or an id.")],
-    into: Annotated[
-        int | None, typer.Option(metavar="N", help="How many people it holds. Default: a guess.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Separate a group that mixes people.
-
-    Example: mien split 12 --into 2
-    """
-    with open_library(context) as library:
-        parts = library.split(person, into)
-    if as_json:
-        print_json(parts)
-    else:
-        print_table(
-            ("Id", "Name", "Faces", "Files"), ((p.id, p.name, p.faces, p.files) for p in parts)
-        )
-
-
 def adapt(
     context: typer.Context,
     folder: Annotated[Path | None, typer.Argument(help=_FOLDER_HELP)] = None,
@@ -99,7 +80,10 @@ def adapt(
 
     Example: mien adapt doorbell/ --general portraits/
     """
-    with open_library(context) as library, progress_bars() as progress:
+    with (
+        open_library(context, "create" if folder else "error") as library,
+        progress_bars() as progress,
+    ):
         result = library.adapt(folder, general=general, steps=steps, progress=progress)
     if as_json:
         print_json({"before": result.before, "after": result.after, "kept": result.kept})
@@ -111,4 +95,4 @@ def adapt(
         say("The new model is not clearly better, so nothing was changed.")
 
 
-COMMANDS = [audit, split, adapt]
+COMMANDS = [audit, adapt]

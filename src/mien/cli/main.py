@@ -11,7 +11,19 @@ from typing import Annotated
 
 import typer
 
-from mien.cli import browse, correct, evaluate, exchange, learn, motion, recognise, review, scan
+from mien.cli import (
+    browse,
+    correct,
+    enroll,
+    evaluate,
+    export,
+    learn,
+    library_file,
+    motion,
+    recognise,
+    review,
+    scan,
+)
 from mien.cli.common import Settings, say
 from mien.errors import MienError
 
@@ -22,7 +34,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for module in scan, review, browse, correct, recognise, exchange, learn, evaluate, motion:
+for module in (
+    scan,
+    review,
+    browse,
+    correct,
+    recognise,
+    enroll,
+    export,
+    library_file,
+    learn,
+    evaluate,
+    motion,
+):
     for command in module.COMMANDS:
         app.command()(command)
 

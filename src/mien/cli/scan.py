@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mien.cli.common import AsJson, counted, open_library, print_json, progress_bars, say
+from mien.cli.common import (
+    AsJson,
+    open_library,
+    print_json,
+    progress_bars,
+    say,
+)
+from mien.wording import counted
 
 if TYPE_CHECKING:
     from mien.library.records import ScanReport
@@ -35,12 +42,15 @@ def scan(
 
     Example: mien scan ~/Pictures --exclude Screenshots
     """
-    with open_library(context) as library, progress_bars() as progress:
+    with (
+        open_library(context, "create" if paths else "error") as library,
+        progress_bars() as progress,
+    ):
         report = library.scan(
             paths or (), exclude=exclude or (), jobs=jobs, scheduler=scheduler, progress=progress
         )
     advice = "Next: `mien review` names people in your browser; `mien people` lists them."
-    _report(
+    print_report(
         report,
         advice if report.faces else "Next: scan a folder that has faces.",
         library.notice,
@@ -48,24 +58,7 @@ def scan(
     )
 
 
-def enroll(
-    context: typer.Context,
-    folder: Annotated[Path, typer.Argument(help="Holds one folder of photos for each person.")],
-    jobs: Jobs = None,
-    as_json: AsJson = False,
-) -> None:
-    """Learn names from one folder for each person.
-
-    Example: mien enroll known
-    """
-    with open_library(context) as library, progress_bars() as progress:
-        report = library.enroll(folder, jobs=jobs, progress=progress)
-    _report(
-        report, "Next: `mien identify FILE` names the faces in new files.", library.notice, as_json
-    )
-
-
-def _report(report: "ScanReport", advice: str, notice: str | None, as_json: bool) -> None:
+def print_report(report: "ScanReport", advice: str, notice: str | None, as_json: bool) -> None:
     if as_json:
         print_json(report)
     else:
@@ -81,4 +74,13 @@ def _report(report: "ScanReport", advice: str, notice: str | None, as_json: bool
         say(notice)
 
 
-COMMANDS = [scan, enroll]
+def drop(context: typer.Context, path: Path) -> None:
+    """Take a folder out of the library; its files are not touched.
+
+    Example: mien drop ~/Pictures/Work
+    """
+    with open_library(context) as library:
+        say(f"Dropped {counted(library.drop(path), 'file')}.")
+
+
+COMMANDS = [scan, drop]

@@ -1,47 +1,73 @@
 """`Library`: one method for each command. The work is imported late, so that starting is quick."""
 
+import logging
 import os
-from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Self
 
 import platformdirs
 
 from mien.errors import MienError
-from mien.library.browse import listing
+from mien.library.arguments import Who
 from mien.library.browse.calls import Browsing
-from mien.library.curate.calls import Curating
+from mien.library.corrections.calls import Correcting
+from mien.library.curate.auditing_calls import Auditing
+from mien.library.curate.calls import Adapting
+from mien.library.db import history
+from mien.library.db.opening import Missing, open_store
 from mien.library.db.session import Session, StrPath, absolute
-from mien.library.db.store import Store
-from mien.library.records import (
-    Exported,
-    FaceRecord,
-    Forgotten,
-    Found,
-    Identified,
-    Person,
-    Question,
-    ScanReport,
-)
+from mien.library.deliver.calls import Delivering
+from mien.library.grouping.calls import Asking
+from mien.library.recognise.calls import Identifying
+from mien.library.recognise.enrolling_calls import Enrolling
+from mien.library.records import Forgotten, Step
+from mien.library.scan.calls import Scanning
+from mien.library.search.calls import Searching
 from mien.progress import Progress, silent
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
-    from mien.library.browse.finding import Date
-    from mien.media.images import Box
-    from mien.media.photo.reader import PhotoSource
-    from mien.parallel.workers import Workers
-
-Who = int | str  # a person's id or name
-FaceIds = int | str | Iterable[int | str]
+logger = logging.getLogger(__name__)
 
 
-class Library(Browsing, Curating):
+class Library(
+    Scanning,
+    Enrolling,
+    Searching,
+    Asking,
+    Correcting,
+    Identifying,
+    Delivering,
+    Auditing,
+    Adapting,
+    Browsing,
+):
     """The faces of a collection, and all that was said about them, in one SQLite file.
 
-    `path`, `model` and `models` default to `MIEN_LIBRARY`, `MIEN_MODEL` and `MIEN_MODELS`. The
-    file is created if need be. Use an instance from one thread at a time.
+    Use an instance from one thread at a time, and close it, or use it in a `with` block. A file
+    of an older format is migrated, after a copy of it has been put beside it.
+
+    Parameters
+    ----------
+    path : path, optional
+        By default `MIEN_LIBRARY`, else `library.mien` in your data folder.
+    model : str or path, optional
+        `sface`, `classic` or an ONNX file. By default `MIEN_MODEL`, else the library's own.
+    models : path, optional
+        A folder to take the model files from, offline. By default `MIEN_MODELS`.
+    missing : {"create", "error", "empty"}
+        What to do if there is no such file: create it, raise, or act as an empty library that
+        cannot be changed.
+
+    Raises
+    ------
+    LibraryError
+        If the file is no library, is damaged, is of a newer format, or cannot be created.
+
+    Examples
+    --------
+    >>> with Library("new.mien") as new:
+    ...     new.scan("Pictures").faces
+    3
     """
 
     def __init__(
@@ -50,10 +76,10 @@ class Library(Browsing, Curating):
         *,
         model: StrPath | None = None,
         models: StrPath | None = None,
+        missing: Missing = "create",
     ) -> None:
-        path = path or os.environ.get("MIEN_LIBRARY")
-        self.path = absolute(path or Path(platformdirs.user_data_dir("mien"), "library.mien"))
-        self._store = Store(self.path)
+        self.path = library_path(path)
+        self._store = open_store(self.path, missing)
         self._session = Session(self._store, model, models)
 
     def __enter__(self) -> Self:
@@ -63,211 +89,190 @@ class Library(Browsing, Curating):
         self.close()
 
     def close(self) -> None:
+        """Let go of the file. Every change was saved when it was made."""
         self._store.close()
 
     @property
-    def notice(self) -> str | None:
-        """Why the last scan had to make do with the `classic` model, if it had to."""
-        return self._session.notice
+    def last_step(self) -> Step | None:
+        """The `Step` that this instance last took, undid or redid, whatever others did since."""
+        return self._store.last_step
 
-    def scan(
-        self,
-        *paths: StrPath | Iterable[StrPath],
-        exclude: str | Iterable[str] = (),
-        jobs: int | None = None,
-        scheduler: str | None = None,
-        executor: "Executor | None" = None,
-        progress: Progress = silent,
-    ) -> ScanReport:
-        """Index new and changed files, then group. With no path, the folders scanned before."""
-        from mien.library.scan.scanning import scan
+    def history(self, limit: int | None = None, *, undone: bool = False) -> list[Step]:
+        """List the changes that `undo` can take back, the latest first.
 
-        folders = [absolute(path) for path in _flat(paths)]
-        return scan(
-            self._session, folders, _flat([exclude]), _workers(jobs, scheduler, executor), progress
-        )
+        Parameters
+        ----------
+        limit : int, optional
+            At most this many. The library keeps 1,000.
+        undone : bool
+            List those that `redo` can repeat instead, the next first.
 
-    def people(self) -> list[Person]:
-        """Everyone, the one with the most faces first."""
-        return listing.people(self._store)
+        Returns
+        -------
+        list of Step
+        """
+        return history.steps(self._store, limit, undone=undone)
 
-    def describe(self, person: Who) -> str:
-        """A person in words, such as `Ada (id 3, 12 faces)`."""
-        return listing.describe(self._store, person)
+    def undo(self, step: int | None = None, *, progress: Progress = silent) -> str:
+        """Take back the latest correction, `enroll`, `drop` or `adapt`.
 
-    def faces(
-        self, *files: StrPath | Iterable[StrPath], person: Who | None = None
-    ) -> list[FaceRecord]:
-        """The faces in these files or folders (by default all), or only those of one person."""
-        return listing.faces(self._store, [absolute(file) for file in _flat(files)], person)
+        Parameters
+        ----------
+        step : int, optional
+            The number of the step that you mean, from `history` or `last_step`.
+        progress : callable, optional
+            Told of the scan that follows if folders come back or the model changes.
 
-    def find(
-        self, *who: "Who | PhotoSource", since: "Date | None" = None, until: "Date | None" = None
-    ) -> list[Found]:
-        """The files that show all of these people, each given by name, by id or by a photo."""
-        from mien.library.browse.finding import find
+        Returns
+        -------
+        str
+            What was taken back.
 
-        return find(self._session, _flat(who), since, until)
+        Raises
+        ------
+        StaleError
+            If `step` is not the latest.
+        MienError
+            If there is nothing to undo. After any error, nothing was taken back.
 
-    def name(self, person: Who, name: str) -> int:
-        """Name a person and confirm their core. A name in use joins the two; returns the id."""
-        from mien.library.corrections import person_corrections
+        Examples
+        --------
+        >>> library.ignore(person=1)
+        >>> library.undo(library.last_step.step)
+        'ignore person 1 (3 faces)'
+        """
+        return self._replay(step, progress, redo=False)
 
-        return person_corrections.name(self._store, person, name)
+    def redo(self, step: int | None = None, *, progress: Progress = silent) -> str:
+        """Repeat what `undo` last took back, unless something else was changed since.
 
-    def merge(self, *people: Who | Iterable[Who]) -> int:
-        """Join people, of whom at most one has a name. Returns the id that they now share."""
-        from mien.library.corrections import person_corrections
+        Parameters
+        ----------
+        step : int, optional
+            The number of the step that you mean.
+        progress : callable, optional
 
-        return person_corrections.merge(self._store, _flat(people))
+        Returns
+        -------
+        str
+            What was done again.
 
-    def assign(self, faces: FaceIds, to: Who) -> int:
-        """Confirm faces as a person, who is created if the name is new. Returns their id."""
-        from mien.library.corrections import face_corrections
+        Raises
+        ------
+        StaleError
+            If `step` is not the next.
+        MienError
+            If there is nothing to redo.
+        """
+        return self._replay(step, progress, redo=True)
 
-        return face_corrections.assign(self._store, _flat([faces]), to)
+    def forget(self, person: Who, *, progress: Progress = silent) -> Forgotten:
+        """Erase a person's faces and name, the undo history and the safety copies, for good.
 
-    def reject(self, *faces: FaceIds) -> None:
-        """Say that these faces are not the people they are shown as."""
-        from mien.library.corrections import face_corrections
+        Parameters
+        ----------
+        person : int, str or Person
+        progress : callable, optional
 
-        face_corrections.reject(self._store, _flat(faces))
+        Returns
+        -------
+        Forgotten
+            How many faces were erased, and the files that still hold the name.
 
-    def ignore(self, *faces: FaceIds) -> None:
-        """Say that these are no faces of interest."""
-        from mien.library.corrections import face_corrections
-
-        face_corrections.ignore(self._store, _flat(faces))
-
-    def mark(self, file: StrPath, box: "Box", person: Who) -> int:
-        """Tag a face that the scan missed. Returns the face's id."""
-        from mien.library.corrections.marking import mark_face
-
-        return mark_face(self._session, absolute(file), box, person)
-
-    def portrait(self, face: int) -> bytes:
-        """A small JPEG of a face."""
-        if stored := self._store.value("SELECT jpeg FROM portraits WHERE face = ?", face):
-            return stored
-        from mien.library.corrections.marking import portrait_of
-
-        return portrait_of(self._store, face)
-
-    def questions(self, limit: int | None = 50) -> list[Question]:
-        """Pairs of people who may be the same, the most useful question first."""
-        from mien.library.grouping.questions import questions
-
-        return questions(self._store, limit)
-
-    def answer(self, person: Who, other: Who, *, same: bool) -> None:
-        """Answer a question: merge the two, or keep them apart for good."""
-        from mien.library.corrections import person_corrections
-
-        if same:
-            person_corrections.merge(self._store, [person, other])
-        else:
-            person_corrections.distinguish(self._store, person, other)
-
-    def undo(self, *, progress: Progress = silent) -> str:
-        """Take back the last change, and say what it was."""
-        from mien.library.scan.dropping import undo
-
-        undone = undo(self._store)
-        if undone.needs_scan and self._store.value("SELECT 1 FROM folders"):
-            self.scan(progress=progress)
-        return undone.description
-
-    def forget(self, person: Who) -> Forgotten:
-        """Erase a person's faces and name, and the undo history. This cannot be undone."""
+        Raises
+        ------
+        NotFoundError
+            If there is no such person.
+        LibraryError
+            If a scan is running.
+        """
         from mien.library.curate.forgetting import forget
 
-        return forget(self._session, person)
-
-    def drop(self, path: StrPath) -> int:
-        """Take a folder or file out of the library. Returns the number of files."""
-        from mien.library.scan.dropping import drop
-
-        return drop(self._session, absolute(path))
+        return forget(self._session, person, progress)
 
     def backup(self, file: StrPath, *, force: bool = False) -> None:
-        """Write a consistent copy of the library, also while a scan runs."""
-        from mien.library.scan.dropping import backup
+        """Write a consistent, checked copy of the library, also while a scan runs.
+
+        Parameters
+        ----------
+        file : path
+        force : bool
+            Replace the file if it exists.
+
+        Raises
+        ------
+        MienError
+            If the file exists, the library is damaged, or an empty one would replace a backup.
+        """
+        from mien.library.db.backups import backup
 
         backup(self._store, absolute(file), force)
 
-    def enroll(
-        self,
-        source: StrPath | Mapping[str, Any],
-        *,
-        jobs: int | None = None,
-        progress: Progress = silent,
-    ) -> ScanReport:
-        """Learn names from a folder for each person, or from a map of names to photos or arrays."""
-        from mien.library.recognise.enrolling import enroll
+    def restore(self, file: StrPath) -> Path | None:
+        """Put a backup in this library's place. See `mien.restore`, which needs no open library.
 
-        return enroll(self._session, source, _workers(jobs), progress)
+        Parameters
+        ----------
+        file : path
 
-    def identify(
-        self,
-        *files: "PhotoSource | Iterable[PhotoSource]",
-        out: StrPath | None = None,
-        force: bool = False,
-        progress: Progress = silent,
-    ) -> list[Identified]:
-        """Name the faces in photos, arrays or videos; store nothing. `out` gets a drawn copy."""
-        from mien.library.recognise.identifying import identify
+        Returns
+        -------
+        Path
+            Where the library as it was is kept.
+        """
+        self.close()
+        try:
+            return restore(file, self.path)
+        finally:
+            self._store = open_store(self.path)
+            self._session = Session(self._store, self._session.model, self._session.models)
 
-        return identify(
-            self._session, _flat(files), absolute(out) if out else None, force, progress
-        )
+    def _replay(self, expected: int | None, progress: Progress, *, redo: bool) -> str:
+        store = self._store
+        step = history.next_step(store, expected, redo=redo)
+        needs_scan = history.needs_scan(store, step.step)
+        # The lock comes first: if another scan is running, nothing may have been taken back.
+        with self._session.scanning() if needs_scan else nullcontext():
+            with store.writing():
+                history.next_step(store, step.step, redo=redo)  # no one came between
+                if history.replay(store, step.step, redo=redo) and not needs_scan:
+                    from mien.library.grouping.regrouping import regroup_nearby
 
-    def export(
-        self,
-        *,
-        xmp: bool = False,
-        csv: StrPath | None = None,
-        folders: StrPath | None = None,
-        dry_run: bool = False,
-        progress: Progress = silent,
-    ) -> Exported:
-        """Write XMP sidecars beside the photos, a CSV table, or a folder of links for each name."""
-        from mien.library.metadata import exporting
-
-        if not (xmp or csv or folders):
-            raise MienError("Say what to export: --xmp, --csv FILE or --folders DIR.")
-        parts = [exporting.export_csv(self._store, absolute(csv), dry_run)] if csv else []
-        if folders:
-            parts.append(exporting.export_folders(self._store, absolute(folders), dry_run))
-        if xmp:
-            parts.append(exporting.export_xmp(self._store, dry_run, progress))
-        return Exported(
-            [path for part in parts for path in part.written],
-            [skip for part in parts for skip in part.skipped],
-        )
+                    regroup_nearby(store)
+            if needs_scan and store.value("SELECT 1 FROM folders"):
+                try:
+                    self.scan(progress=progress)
+                except MienError as error:  # raising it would invite a second undo
+                    logger.warning("That is done, but the library needs another scan. %s", error)
+        store.last_step = step
+        return step.description
 
 
-def _flat(values: Iterable[Any]) -> list[Any]:
-    """Arguments may come one by one or in collections; texts and images count as one."""
-    return [
-        one
-        for value in values
-        for one in (
-            value
-            if isinstance(value, Iterable)
-            and not isinstance(value, str)
-            and getattr(value, "ndim", 1) == 1
-            else [value]
-        )
-    ]
+def restore(file: StrPath, library: StrPath | None = None) -> Path | None:
+    """Put a backup in a library's place, also if that is damaged or gone.
+
+    Parameters
+    ----------
+    file : path
+        The backup. It is checked first, and not changed.
+    library : path, optional
+        By default the one that `Library` opens.
+
+    Returns
+    -------
+    Path or None
+        Where the library as it was is kept, if there was one.
+
+    Raises
+    ------
+    LibraryError
+        If the backup is damaged or no library, or a scan is running. Nothing is changed then.
+    """
+    from mien.library.db import backups
+
+    return backups.restore(library_path(library), absolute(file))
 
 
-def _workers(
-    jobs: int | None, scheduler: str | None = None, executor: "Executor | None" = None
-) -> "Workers":
-    from mien.parallel.workers import Workers
-
-    if scheduler:
-        from mien.parallel.dask_workers import ClusterWorkers
-
-        return ClusterWorkers(scheduler)
-    return Workers.borrowed(executor, jobs) if executor else Workers.local(jobs)
+def library_path(given: StrPath | None) -> Path:
+    path = given or os.environ.get("MIEN_LIBRARY")
+    return absolute(path or Path(platformdirs.user_data_dir("mien"), "library.mien"))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mien.wording import in_the_past
+
 PixelBox = tuple[int, int, int, int]
 
 
@@ -72,6 +74,33 @@ class Question:
     other_face: int
     likelihood: float
     settles: int  # faces
+
+
+@dataclass(frozen=True)
+class Step:
+    """One change that `Library.undo` can take back.
+
+    Attributes
+    ----------
+    step : int
+        Its number, which is never given twice.
+    description : str
+        Such as `merge person 7 (3 faces) with Ada`, with true names and counts.
+    faces : int
+        How many faces changed person. Naming a group changes none.
+    time : float or None
+        When, in seconds since 1970; None for steps from a library of format 1.
+    """
+
+    step: int
+    description: str
+    faces: int
+    time: float | None
+
+    @property
+    def outcome(self) -> str:
+        """The description as a sentence: `Merged person 7 (3 faces) with Ada.`"""
+        return f"{in_the_past(self.description)}."
 
 
 @dataclass(frozen=True)

@@ -70,14 +70,15 @@ def test_audit_reports_a_mixed_person_and_split_separates_them_until_undone(libr
     assert ids(library, "Ada") == before[0] | before[1]
 
 
-def test_after_a_split_the_name_follows_an_assigned_face(library):
+def test_after_a_split_the_name_stays_with_the_part_that_had_it_first(library):
     first, second, *_ = library.people()
     face = min(ids(library, second.id))
     library.name(first.id, "Ada")
     library.merge("Ada", second.id)
     library.assign(face, "Ada")
     library.split("Ada", into=2)
-    assert face in ids(library, "Ada")
+    assert face not in ids(library, "Ada")
+    assert library.person("Ada").faces == first.faces
 
 
 @pytest.mark.parametrize(("into", "message"), [(None, "one person"), (1, "2 to"), (99, "too few")])

@@ -46,7 +46,7 @@ def test_a_changed_sidecar_is_noticed_but_the_user_wins(album):
     for name in "a0.jpg", "b0.jpg", "c0.jpg":
         sidecar(album, name, area(f"Old {name[0]}", 0.5, 0.5, 0.6, 0.6))
     album.fill(a=1, b=1, c=1)
-    album.library.name("Old b", "Mine")
+    album.library.assign(album.face("b0.jpg"), "Mine")
     album.library.reject(album.face("c0.jpg").id)
     sidecar(album, "a0.jpg", area("Newer", 0.5, 0.5, 0.6, 0.6))
     sidecar(album, "b0.jpg", area("Theirs", 0.5, 0.5, 0.6, 0.6))

@@ -14,11 +14,10 @@ from mien.library.browse.records import (
     Page,
     PersonCard,
     PictureCard,
-    Suspects,
 )
 from mien.library.db.naming import find_person
-from mien.library.db.session import Session
-from mien.library.db.store import LIST, Store, listed
+from mien.library.db.session import Calls
+from mien.library.db.store import LIST, listed
 
 if TYPE_CHECKING:
     from mien.media.photo.reader import PhotoSource
@@ -26,11 +25,8 @@ if TYPE_CHECKING:
 PAGE = 100
 
 
-class Browsing:
+class Browsing(Calls):
     """A picture is a photo or a video; its copies share one id."""
-
-    _store: Store
-    _session: Session
 
     def overview(self) -> Overview:
         """The totals, what `undo` would take back, and how far a running scan is."""
@@ -89,12 +85,6 @@ class Browsing:
 
         return list(dict.fromkeys(people_like(self._session, photo)))
 
-    def suspects(self) -> Suspects:
-        """What `audit` finds in the library, by the ids of faces and people."""
-        from mien.library.curate.suspects import suspects
-
-        return suspects(self._store)
-
     def picture(self, picture: int) -> PictureCard:
         """A picture's file, size and faces."""
         from mien.library.browse.face_pages import picture_card
@@ -122,7 +112,7 @@ class Browsing:
             )
         )
         for face in set(faces) - set(found):
-            from mien.library.corrections.marking import portrait_of
+            from mien.library.db.portraits import portrait_of
 
             with suppress(MienError):
                 found[face] = portrait_of(self._store, face)
@@ -133,3 +123,11 @@ class Browsing:
         from mien.library.browse.previews import video_file
 
         return video_file(self._store, picture)
+
+    def portrait(self, face: int) -> bytes:
+        """A small JPEG of a face."""
+        if stored := self._store.value("SELECT jpeg FROM portraits WHERE face = ?", face):
+            return stored
+        from mien.library.db.portraits import portrait_of
+
+        return portrait_of(self._store, face)

@@ -12,16 +12,16 @@ from mien.library.db.naming import find_person
 from mien.library.db.store import CONFIRMED, LIST, PRESENT, Store, listed
 from mien.library.db.vectors import load_faces
 
-SINGLE = """(person IS NULL AND id NOT IN ignored OR person IN (
-    SELECT person FROM groups WHERE faces = 1 AND person NOT IN (SELECT person FROM names)))"""
-IGNORED = "id IN ignored"
+SINGLE = """(person IS NULL AND id NOT IN (SELECT face FROM ignored) OR person IN (
+    SELECT person FROM groups WHERE faces = 1 AND person NOT IN (SELECT person FROM people)))"""
+IGNORED = "id IN (SELECT face FROM ignored)"
 
 
 def face_cards(store: Store, faces: Sequence[int]) -> list[FaceCard]:
     """In the order given."""
     rows = store.rows(
         f"""SELECT id, picture, x, y, w, h, person,
-            (SELECT name FROM names WHERE person = faces.person), {CONFIRMED}, start, end, moment
+            (SELECT name FROM people WHERE person = faces.person), {CONFIRMED}, start, end, moment
         FROM faces WHERE id IN {LIST}""",
         listed(faces),
     )
@@ -66,7 +66,9 @@ def picture_card(store: Store, picture: int) -> PictureCard:
         raise NotFoundError(f"There is no picture {picture}.")
     ((path, kind, width, height, duration, taken),) = rows
     faces = store.column(
-        "SELECT id FROM faces WHERE picture = ? AND id NOT IN ignored ORDER BY start, x", picture
+        """SELECT id FROM faces WHERE picture = ? AND id NOT IN (SELECT face FROM ignored)
+        ORDER BY start, x""",
+        picture,
     )
     path = path and Path(os.fsdecode(path))
     return PictureCard(

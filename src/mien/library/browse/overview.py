@@ -4,9 +4,9 @@ import json
 
 from mien.errors import LibraryError
 from mien.library.browse.records import Overview, Stage
-from mien.library.db.history import last_step
+from mien.library.db.folders import remembered_folders
+from mien.library.db.history import revision, steps
 from mien.library.db.session import Session
-from mien.library.scan.inventory import remembered_folders
 
 
 def overview(session: Session) -> Overview:
@@ -14,10 +14,10 @@ def overview(session: Session) -> Overview:
     ((people, named_people, faces, named_faces),) = store.rows(
         """SELECT count(*), count(name), ifnull(sum(faces), 0),
             ifnull(sum(faces * (name NOT NULL)), 0)
-        FROM groups LEFT JOIN names USING (person)"""
+        FROM groups LEFT JOIN people USING (person)"""
     )
-    undo = last_step(store)
-    marks = store.value("SELECT max(id) FROM changes"), store.setting("grouping"), people, faces
+    undo = next((step.description for step in steps(store, 1)), None)
+    marks = revision(store), store.setting("grouping"), people, faces
     return Overview(
         list(remembered_folders(store)), people, named_people, faces, named_faces, undo,
         _running_scan(session), "-".join(map(str, marks)),

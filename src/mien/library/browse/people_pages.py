@@ -7,7 +7,7 @@ from mien.library.browse.records import Page, PersonCard
 from mien.library.db.naming import find_person, name_key, written_id
 from mien.library.db.store import LIST, Store, listed
 
-_CARDS = "SELECT person, name, faces, files, cover FROM groups LEFT JOIN names USING (person)"
+_CARDS = "SELECT person, name, faces, files, cover FROM groups LEFT JOIN people USING (person)"
 
 
 def people_page(
@@ -39,7 +39,7 @@ def _ranks(store: Store, search: str) -> dict[int, int]:
     key = name_key(search)
     words = _without_accents(key).split()
     ranks = {}
-    for person, name in store.rows("SELECT person, key FROM names"):
+    for person, name in store.rows("SELECT person, key FROM people"):
         plain = f" {_without_accents(name)}"
         if all(word in plain for word in words):
             ranks[person] = 0 if name == key else 2 - all(f" {word}" in plain for word in words)

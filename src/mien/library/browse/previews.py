@@ -7,7 +7,7 @@ import cv2
 from mien.errors import MienError, NotFoundError, UnreadableFileError
 from mien.library.browse.face_pages import face_cards, picture_card
 from mien.library.browse.records import PictureCard
-from mien.library.corrections.marking import path_of
+from mien.library.db.folders import path_of
 from mien.library.db.store import Store
 from mien.media.images import Image
 from mien.media.photo.reader import SHRINKS, open_photo

@@ -62,31 +62,6 @@ class Hit:
 
 
 @dataclass(frozen=True)
-class SuspectFace:
-    """A face that likely is not `person`."""
-
-    face: int
-    person: int
-    suggested: int | None
-    assigned: bool  # the user picked out this very face as that person
-
-
-@dataclass(frozen=True)
-class SuspectPerson:
-    """See `mien.people.audit.Finding` for the kinds."""
-
-    kind: str
-    person: int
-    other: int | None
-
-
-@dataclass(frozen=True)
-class Suspects:
-    faces: list[SuspectFace]  # worst first
-    people: list[SuspectPerson]
-
-
-@dataclass(frozen=True)
 class Stage:
     """How far a long job is; see `mien.progress.Progress`."""
 

@@ -1,117 +1,201 @@
-"""Corrections to whole people: naming, joining, and keeping apart."""
+"""Corrections to whole people: naming, joining, keeping apart and ignoring."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from mien.errors import MienError
+from mien.library.arguments import Who
 from mien.library.corrections import statements
 from mien.library.db import naming
 from mien.library.db.history import step
-from mien.library.db.store import LIST, Store, listed
+from mien.library.db.precedence import identities, rejected_from
+from mien.library.db.store import CONFIRMED, LIST, Store, listed
 from mien.library.grouping.regrouping import regroup_nearby
+from mien.wording import counted, listing
 
 
-def name(store: Store, who: int | str, text: str) -> int:
+def name(store: Store, who: Who, given: str | None, *, another: bool) -> int:
     """Returns the person's id, which is the other's if the name was in use."""
-    text = naming.checked_name(text)
-    with store.writing():
+    text = naming.checked_name(given)
+    with step(store) as recording:
         person = naming.find_person(store, who)
-        with step(store, f"name {naming.label_of(store, person)} {text}"):
-            statements.adopt(store, person)
-            statements.vouch_core(store, person, "name")
-            namesake = naming.person_named(store, text)
-            if namesake not in (None, person):
-                return _join(store, person, namesake, hold_all=False)
-            statements.give_up_name(store, person)
-            naming.give_name(store, person, text)
-            return person
+        before, size = naming.label_of(store, person), _size(store, person)
+        is_renamed = naming.name_of(store, person)
+        is_joined = not another and person not in naming.people_named(store, text)
+        if is_joined and (namesake := naming.person_named(store, text)):
+            _confirm_core(store, person)
+            _join(store, person, namesake, as_shown=False)
+            joined = counted(recording.moved(), "face")
+            recording.description = (
+                f"merge {before} ({joined}) with {naming.label_of(store, namesake)}"
+            )
+            return namesake
+        statements.give_name(store, person, text)
+        _confirm_core(store, person)
+        recording.description = (
+            f"rename {before} to {text}" if is_renamed else f"name {before} {text} ({size})"
+        )
+        return person
 
 
-def merge(store: Store, whom: Sequence[int | str]) -> int:
+def clear_name(store: Store, who: Who) -> int:
+    with step(store) as recording:
+        person = naming.find_person(store, who)
+        if not (text := naming.name_of(store, person)):
+            raise MienError(f"Person {person} has no name to take off.")
+        _take_name_off(store, person)
+        recording.description = f"take the name {text} off person {person} ({_size(store, person)})"
+        return person
+
+
+def merge(store: Store, whom: Sequence[Who]) -> int:
     """Returns the id that is kept: the named person's, else the first."""
-    with store.writing():
+    with step(store) as recording:
         people = list(dict.fromkeys(naming.find_person(store, who) for who in whom))
         if len(people) < 2:
             raise MienError("Merging takes two or more different people.")
         names = {person: text for person in people if (text := naming.name_of(store, person))}
-        if len(names) > 1:
-            first, second, *_ = names.values()
+        if len(set(map(naming.name_key, names.values()))) > 1:
             raise MienError(
-                f"{first} and {second} have different names, so they are not merged. "
-                f'If they are one person, give them one name: mien name "{second}" "{first}"'
+                f"{listing(list(names.values()))} have different names, so they are not merged. "
+                "If they are one person, give them one name."
             )
         target = next(iter(names or people))
-        with step(store, "merge " + ", ".join(naming.label_of(store, p) for p in people)):
-            for person in people:
-                if person != target:
-                    _join(store, person, target, hold_all=True)
+        sources = [person for person in people if person != target]
+        labels = listing([naming.label_of(store, person) for person in sources])
+        for person in sources:
+            _join(store, person, target, as_shown=True)
+        moved = counted(recording.moved(), "face")
+        recording.description = f"merge {labels} ({moved}) with {naming.label_of(store, target)}"
         return target
 
 
-def distinguish(store: Store, who: int | str, other: int | str) -> None:
-    with store.writing():
+def keep_apart(store: Store, who: Who, other: Who) -> None:
+    with step(store) as recording:
         people = [naming.find_person(store, one) for one in (who, other)]
         if people[0] == people[1]:
             raise MienError("These are one person already. Split them, or reject some faces.")
-        with step(store, "keep apart " + " and ".join(naming.label_of(store, p) for p in people)):
-            statements.keep_apart(store, *people)
+        statements.keep_apart(store, *people)
+        labels = listing([naming.label_of(store, person) for person in people])
+        recording.description = f"keep {labels} apart"
 
 
-def separate(store: Store, person: int, parts: Sequence[Iterable[int]]) -> list[int]:
-    """Move each part's faces from `person` to a new person, for good. Call it inside a step."""
-    statements.adopt(store, person)
-    people = [person]
-    for part in parts:
-        faces = list(part)
-        people.append(naming.new_person(store))
-        store.run(f"DELETE FROM vouches WHERE face IN {LIST}", listed(faces))
-        statements.vouch(store, faces, people[-1], "merge")
-    _hold_all(store, person)
-    for index, one in enumerate(people):
-        for other in people[:index]:
-            statements.keep_apart(store, one, other)
-    return people
+def keep_together(store: Store, who: Who) -> None:
+    with step(store) as recording:
+        person = naming.find_person(store, who)
+        _unite(store, person)
+        statements.anchor(store, statements.faces_of(store, person), person, stated=True)
+        store.run("UPDATE people SET unmixed = 1 WHERE person = ?", person)
+        recording.description = f"keep {naming.label_of(store, person)} as one person"
 
 
-def _join(store: Store, source: int, target: int, *, hold_all: bool) -> int:
-    for person in source, target:
-        statements.adopt(store, person)
-    refused = [_release_rejected(store, *pair) for pair in ((source, target), (target, source))]
-    for person in source, target:
-        if hold_all:
-            _hold_all(store, person)
-        statements.anchor(store, person)
-    statements.transfer(store, source, target)
-    store.run("UPDATE faces SET person = ? WHERE person = ?", target, source)
-    if outcasts := refused[0] + refused[1]:
-        regroup_nearby(store, outcasts)
-    return target
-
-
-def _release_rejected(store: Store, person: int, other: int) -> list[int]:
-    """Take out the faces that were said not to be `other`, unless they are all that is meant."""
-    faces = store.column(
-        """SELECT id FROM faces JOIN rejections ON face = id
-        WHERE faces.person = ? AND rejections.person = ?""",
-        person, other,
-    )  # fmt: skip
-    if len(faces) == store.value("SELECT count(*) FROM faces WHERE person = ?", person):
+def ignore_person(store: Store, who: Who) -> None:
+    """Their statements stay, out of force, so that they can come back whole."""
+    with step(store) as recording:
+        person = naming.find_person(store, who)
+        label, faces = naming.label_of(store, person), statements.faces_of(store, person)
+        if not faces:
+            raise MienError(f"No face is shown as {label}, so there is nothing to ignore.")
+        recording.description = f"ignore {label} ({_size(store, person)})"
+        _unite(store, person)
         store.run(
-            f"DELETE FROM rejections WHERE person = ? AND face IN {LIST}", other, listed(faces)
+            f"REPLACE INTO ignored (face, former, time) SELECT value, ?, ? FROM {LIST}",
+            person, store.now, listed(faces),
+        )  # fmt: skip
+        statements.show_as(store, faces, None)
+
+
+def bring_person_back(store: Store, who: Who) -> None:
+    with step(store) as recording:
+        person = naming.find_person(store, who, or_ignored=True)
+        faces = store.column("SELECT face FROM ignored WHERE former = ?", person)
+        if not faces:
+            raise MienError(f"No face of {naming.label_of(store, person)} is ignored.")
+        recording.description = f"bring back {naming.label_of(store, person)}"
+        bring_back(store, faces)
+        recording.description += f" ({counted(recording.moved(), 'face')}), with no name"
+
+
+def bring_back(store: Store, faces: list[int]) -> None:
+    """Stop ignoring faces. Those that were in one group return as one group, with no name."""
+    ids = listed(faces)
+    for former in store.column(f"SELECT DISTINCT former FROM ignored WHERE face IN {LIST}", ids):
+        group = store.column(
+            f"DELETE FROM ignored WHERE former IS ? AND face IN {LIST} RETURNING face", former, ids
         )
+        is_named = former and naming.name_of(store, former)
+        if is_named and not statements.faces_of(store, former):  # they were ignored whole
+            statements.show_as(store, group, former)
+            _take_name_off(store, former)
+        elif is_named:
+            statements.move(store, group, naming.new_person(store))
+        else:
+            statements.show_as(store, group, former)
+    statements.unsettle(store, faces)
+
+
+def _take_name_off(store: Store, person: int) -> None:
+    """The faces stay together. Tags with the name go on meaning this person, now unnamed."""
+    _unite(store, person)
+    confirmed = store.column(f"SELECT id FROM faces WHERE person = ? AND {CONFIRMED}", person)
+    statements.anchor(store, confirmed, person, stated=True)
+    naming.release_spelling(store, person)
+    store.run("DELETE FROM people WHERE person = ?", person)
+    store.run("DELETE FROM assignments WHERE person = ?", person)
+    statements.pin(store, person)
+
+
+def _confirm_core(store: Store, person: int) -> None:
+    """Faces that a tag or an enrolment confirms are left to follow that."""
+    faces = store.column(
+        f"""SELECT id FROM faces WHERE id IN {LIST} AND NOT {CONFIRMED}
+        UNION SELECT id FROM faces JOIN assignments ON face = id
+            WHERE faces.person = ?2 AND assignments.person != ?2 AND origin = 'user'""",
+        listed(statements.core(store, person)), person,
+    )  # fmt: skip
+    statements.assign(store, faces, person, picked=False)
+
+
+def _unite(store: Store, person: int) -> None:
+    """The user says that a group is one person, and so are the unnamed people inside it."""
+    for other in identities(store, person)[1:]:
+        statements.transfer(store, other, person)
+
+
+def _join(store: Store, source: int, target: int, *, as_shown: bool) -> None:
+    """With `as_shown`, every face of the two stays with them for good, and not only their cores."""
+    refused = [*_rejected_in(store, source, target), *_rejected_in(store, target, source)]
+    statements.move(store, refused, None)
+    for person in source, target:
+        _unite(store, person)
+        statements.pin(store, person)
+    statements.show_as(store, statements.faces_of(store, source), target)
+    statements.transfer(store, source, target)
+    store.run("UPDATE people SET unmixed = 0 WHERE person = ? AND unmixed", target)
+    if as_shown:
+        held = store.column(f"SELECT id FROM faces WHERE person = ? AND NOT {CONFIRMED}", target)
+        is_named = naming.name_of(store, target)
+        statements.anchor(
+            store, held if is_named else statements.faces_of(store, target), target, stated=True
+        )
+    if refused:
+        regroup_nearby(store, refused)
+
+
+def _rejected_in(store: Store, person: int, other: int) -> list[int]:
+    """A group's faces that were said not to be `other`, and so stay out when the two are joined.
+
+    The join overrules that for faces that were singled out, or that are the whole group.
+    """
+    faces = set(statements.faces_of(store, person))
+    rejected = faces & rejected_from(store, other)
+    if rejected == faces:
         return []
-    chosen = store.column(
-        f"SELECT face FROM owners WHERE how IN ('assign', 'enroll', 'import') AND face IN {LIST}",
-        listed(faces),
+    return store.column(
+        f"""SELECT id FROM faces WHERE id IN {LIST}
+        AND (NOT {CONFIRMED} OR id IN (SELECT face FROM assignments WHERE NOT picked))""",
+        listed(rejected),
     )
-    faces = sorted(set(faces) - set(chosen))
-    store.run(f"DELETE FROM vouches WHERE face IN {LIST}", listed(faces))
-    statements.show_as(store, faces, None)
-    return faces
 
 
-def _hold_all(store: Store, person: int) -> None:
-    store.run(
-        """REPLACE INTO vouches SELECT id, person, 'merge' FROM faces WHERE person = ?1
-        AND id NOT IN (SELECT face FROM owners WHERE person = ?1 AND how != 'hold')""",
-        person,
-    )
+def _size(store: Store, person: int) -> str:
+    return counted(store.value("SELECT faces FROM groups WHERE person = ?", person) or 0, "face")

@@ -1,63 +1,81 @@
 """Separate a person who is really several."""
 
 import logging
+import math
+from itertools import combinations
 
 import numpy as np
 
 from mien.errors import MienError
-from mien.library.browse import listing
-from mien.library.corrections.person_corrections import separate
+from mien.library.arguments import Who
+from mien.library.corrections import statements
 from mien.library.db import naming
 from mien.library.db.history import step
-from mien.library.db.session import Session
-from mien.library.db.store import CONFIRMED, Store
+from mien.library.db.session import stored_thresholds
+from mien.library.db.store import CONFIRMED, LIST, Store, listed
 from mien.library.db.vectors import load_faces
 from mien.library.records import Person
-from mien.people.linkage import Rows
 from mien.people.splitting import split_faces
+from mien.wording import counted, listing
 
 logger = logging.getLogger(__name__)
 
 _MOST_PARTS = 100
 
 
-def split(session: Session, who: int | str, into: int | None = None) -> list[Person]:
+def split(store: Store, who: Who, into: int | None = None) -> list[Person]:
     """Return the parts. The first keeps the id and the name."""
     if into is not None and not 2 <= into <= _MOST_PARTS:
         raise MienError(f"A person is split into 2 to {_MOST_PARTS} parts; got {into}.")
-    store = session.store
-    with store.writing():
+    with step(store) as recording:
         person = naming.find_person(store, who)
-        label = naming.label_of(store, person)
-        table = load_faces(store, "person = ?", person)
-        measured = table.vectors.any(axis=1)
-        if measured.sum() < (into or 2):
-            raise MienError(
-                f"{label} has too few faces ({measured.sum()}) to split into {into or 2}."
-            )
-        labels = split_faces(table.vectors[measured], into)
-        if not labels.any():
-            raise MienError(
-                f"The faces of {label} look like one person, so nothing was changed. "
-                "To split them all the same, say how many people they are (--into)."
-            )
-        parts = [table.ids[measured][labels == part] for part in np.unique(labels)]
-        _, *leaving = _strongest_claim_first(store, person, parts)
-        with step(store, f"split {label}"):
-            ids = separate(store, person, [part.tolist() for part in leaving])
-    everyone = {found.id: found for found in listing.people(store)}
-    return [everyone[number] for number in ids if number in everyone]  # files may be missing
+        staying, *leaving = _first_named_first(store, person, _parts(store, person, into))
+        people = [person]
+        for part in leaving:
+            people.append(naming.new_person(store))
+            statements.move(store, part, people[-1])
+        for one, part in zip(people, [staying, *leaving], strict=True):
+            statements.anchor(store, part, one, stated=True)
+        for pair in combinations(people, 2):
+            statements.keep_apart(store, *pair)
+        store.recount()
+        found = {one.id: one for one in naming.people(store, f"person IN {LIST}", listed(people))}
+        parts = [found[number] for number in people if number in found]  # files may be missing
+        sizes = [f"{naming.label_of(store, p.id)} ({counted(p.faces, 'face')})" for p in parts]
+        recording.description = f"split {naming.label_of(store, person)} into {listing(sizes)}"
+    return parts
 
 
-def _strongest_claim_first(store: Store, person: int, parts: list[Rows]) -> list[Rows]:
-    """The name stays with the faces that the user assigned, else confirmed, else with the most."""
-    assigned = store.column("SELECT face FROM vouches WHERE person = ? AND how = 'assign'", person)
-    confirmed = store.column(f"SELECT id FROM faces WHERE person = ? AND {CONFIRMED}", person)
+def _parts(store: Store, person: int, into: int | None) -> list[list[int]]:
+    label, table = naming.label_of(store, person), load_faces(store, "person = ?", person)
+    measured = table.vectors.any(axis=1)
+    if measured.sum() < (into or 2):
+        raise MienError(f"{label} has too few faces ({measured.sum()}) to split into {into or 2}.")
+    labels = split_faces(stored_thresholds(store).fitted(table.vectors[measured]), into)
+    if not labels.any():
+        raise MienError(
+            f"The faces of {label} look like one person, so nothing was changed. "
+            "To split them all the same, say into how many people."
+        )
+    return [table.ids[measured][labels == part].tolist() for part in np.unique(labels)]
 
-    def claim(part: Rows) -> tuple[int, ...]:
-        return np.isin(part, assigned).sum(), np.isin(part, confirmed).sum(), len(part)
 
-    ranked = sorted(parts, key=claim, reverse=True)
-    if moved := sum(claim(part)[1] for part in ranked[1:]):
-        logger.warning("Confirmed faces that lose the name: %d. `mien undo` gives it back.", moved)
+def _first_named_first(store: Store, person: int, parts: list[list[int]]) -> list[list[int]]:
+    """The name stays with the part that had it first; else with the most confirmed, or largest."""
+    since = dict(
+        store.rows(
+            f"""SELECT id, coalesce((SELECT time FROM assignments WHERE face = id),
+                (SELECT time FROM people WHERE person = ?1), 0)
+            FROM faces WHERE person = ?1 AND {CONFIRMED}""",
+            person,
+        )
+    )
+
+    def claim(part: list[int]) -> tuple[float, ...]:
+        times = [since[face] for face in part if face in since]
+        return min(times, default=math.inf), -len(times), -len(part)
+
+    ranked = sorted(parts, key=claim)
+    if moved := sum(face in since for part in ranked[1:] for face in part):
+        logger.warning("Confirmed faces that lose the name: %d. Undo gives it back.", moved)
     return ranked

@@ -89,7 +89,7 @@ def _good_faces(store: Store, choice: ModelChoice, progress: Progress) -> Exampl
     """Each person's best faces, under their name or else their id."""
     faces: dict[str, list[int]] = {}
     for label, face in store.rows(
-        f"""SELECT ifnull(name, '#' || person), id FROM faces LEFT JOIN names USING (person)
+        f"""SELECT ifnull(name, '#' || person), id FROM faces LEFT JOIN people USING (person)
         WHERE person NOT NULL AND quality >= ? AND start IS NULL AND {FILE_OF_FACE} NOT NULL
         ORDER BY quality DESC""",
         GOOD_QUALITY,

@@ -53,11 +53,11 @@ def audit(
 
 def audit_named(store: Store, condition: str) -> tuple[Audit, list[Source]]:
     """Audit the named faces that meet an SQL condition. Each face answers for itself."""
-    named = f"person IN (SELECT person FROM names) AND {FILE_OF_FACE} NOT NULL AND {condition}"
+    named = f"person IN (SELECT person FROM people) AND {FILE_OF_FACE} NOT NULL AND {condition}"
     table = load_faces(store, named)
     measured = table.vectors.any(axis=1)
     rows = store.rows(
-        f"""SELECT {FILE_OF_FACE}, name, id FROM faces JOIN names USING (person)
+        f"""SELECT {FILE_OF_FACE}, name, id FROM faces JOIN people USING (person)
         WHERE id IN {LIST} ORDER BY id""",
         listed(table.ids[measured]),
     )

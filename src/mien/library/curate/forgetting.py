@@ -6,10 +6,11 @@ import re
 from functools import partial
 from pathlib import Path
 
-from mien.library.corrections import statements
+from mien.library.arguments import Who
 from mien.library.db import naming
+from mien.library.db.registry import STATEMENT_TABLES
 from mien.library.db.session import Session
-from mien.library.db.store import LIST, SAID_OF_FACES, Store, listed
+from mien.library.db.store import LIST, Store, listed
 from mien.library.metadata import importing
 from mien.library.records import Forgotten
 from mien.library.scan.edited_files import blanked
@@ -17,16 +18,16 @@ from mien.library.scan.reading import attempt
 from mien.media.files.walk import walk
 from mien.media.metadata.reader import read_tags
 from mien.media.photo.reader import open_photo
+from mien.progress import Progress
 
 logger = logging.getLogger(__name__)
 
 
-def forget(session: Session, who: int | str) -> Forgotten:
+def forget(session: Session, who: Who, progress: Progress) -> Forgotten:
     store = session.store
     with session.scanning():
         with store.writing():
             person = naming.find_person(store, who)
-            statements.adopt(store, person)
             keys = store.column("SELECT key FROM spellings WHERE person = ?", person)
             faces = store.column("SELECT id FROM faces WHERE person = ?", person)
             keys += _exported_as(store, faces)
@@ -75,7 +76,7 @@ def _erase_faces(store: Store, faces: list[int]) -> None:
         ids,
     ):
         store.run("UPDATE pictures SET thumbnail = ? WHERE id = ?", blanked(thumbnail), picture)
-    for table in SAID_OF_FACES:
+    for table in STATEMENT_TABLES:
         store.run(f"DELETE FROM {table} WHERE face IN {LIST}", ids)
     store.run(f"DELETE FROM faces WHERE id IN {LIST}", ids)
     if store.setting("crowd") == 1 or not store.value("SELECT 1 FROM embeddings LIMIT 1"):
@@ -84,7 +85,7 @@ def _erase_faces(store: Store, faces: list[int]) -> None:
 
 
 def _erase_name(store: Store, person: int, keys: list[str]) -> None:
-    for table in "names", "spellings", "vouches", "rejections":
+    for table in "people", "spellings", "assignments", "anchors", "rejections":
         store.run(f"DELETE FROM {table} WHERE person = ?", person)
     store.run("DELETE FROM apart WHERE ? IN (person, other)", person)
     for table in "tags", "captions", "echoes":

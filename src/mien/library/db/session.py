@@ -1,21 +1,17 @@
 """An open library together with the model that the user asked for."""
 
-import json
-import logging
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from mien.errors import LibraryError, MienError, ModelUnavailableError, NotFoundError
+from mien.errors import LibraryError, MienError, NotFoundError
 from mien.library.db.store import Store
 from mien.media.files.walk import walk
-from mien.models.catalogue import CLASSIC, SFACE, ModelChoice, choose_model, requested_model
-from mien.models.thresholds import SFACE_THRESHOLDS, Thresholds
-
-logger = logging.getLogger(__name__)
+from mien.models.catalogue import CLASSIC, ModelChoice, choose_model
+from mien.models.thresholds import Thresholds
 
 StrPath = str | os.PathLike[str]
 
@@ -39,19 +35,31 @@ def expanded(given: Iterable[Any]) -> Iterator[Any]:
 
 
 def stored_thresholds(store: Store) -> Thresholds:
-    text = store.setting("thresholds")
-    return Thresholds(**json.loads(text)) if text else SFACE_THRESHOLDS
+    return Thresholds.from_json(store.setting("thresholds"))
 
 
 def store_thresholds(store: Store, thresholds: Thresholds) -> None:
-    store.set("thresholds", json.dumps(asdict(thresholds)))
+    store.set("thresholds", thresholds.to_json())
 
 
 def switch_model(store: Store, choice: ModelChoice) -> None:
-    """Make `choice` the library's model. The next scan recomputes every vector."""
+    """Make `choice` the library's model. The next scan recomputes every vector.
+
+    A model that only stands in for a missing one is not remembered, so that a later scan upgrades.
+    """
     with store.writing():
-        if store.setting("model") != choice.name:
+        if choice.notice is None and store.setting("model") != choice.name:
             store.set("model", choice.name)
+            store.run("DELETE FROM steps WHERE undone")  # they may hold the old model's vectors
+
+
+def remembered_model(store: Store) -> str | None:
+    """The library's own model. An adapted one lies beside the library, and may move with it."""
+    name = store.setting("model")
+    if name and name.endswith(".onnx") and not Path(name).exists():
+        beside = store.path.with_name(PureWindowsPath(name).name)  # knows both separators
+        return str(beside) if beside.exists() else name
+    return name
 
 
 @dataclass
@@ -65,52 +73,68 @@ class Session:
     def choice(self) -> ModelChoice:
         """The model that made the library's vectors, with the library's thresholds."""
         identity = self.store.setting("identity")
-        name = requested_model(self.model) or self.store.setting("model")
-        if self.cache.get("choice", (None,))[0] != name or name is None:
-            self.cache["choice"] = name, choose_model(name, self.models)
-        choice: ModelChoice = self.cache["choice"][1]
+        remembered = remembered_model(self.store) or (CLASSIC if identity else None)
+        choice = choose_model(self.model, self.models, remembered=remembered)
         if identity is None:
             return choice
         if choice.identity != identity:
             raise MienError(
                 f"This library's faces were not measured with {choice.name}. "
-                "Run `mien scan` with that model first; it keeps every name."
+                "Scan with that model first; that keeps every name."
             )
         return replace(choice, thresholds=stored_thresholds(self.store))
 
-    def choice_for_scan(self) -> tuple[ModelChoice, str | None]:
-        """The best model to be had, and a notice if that is only `classic`."""
+    def choice_for_scan(self) -> ModelChoice:
+        """The best model to be had. Its `notice` says if that is only `classic`."""
         self.cache.clear()
-        requested, own = requested_model(self.model), self.store.setting("model")
-        if requested or own not in (None, CLASSIC):
-            return choose_model(requested or own, self.models), None
-        try:
-            return choose_model(SFACE, self.models), None
-        except ModelUnavailableError as error:
-            notice = (
-                "Using the classic model, which misses most matches in snapshots. "
-                f"{error} The next scan then upgrades the library and keeps every name."
-            )
-            return choose_model(CLASSIC), notice
+        remembered = remembered_model(self.store)
+        return choose_model(self.model, self.models, remembered=remembered, or_classic=True)
 
-    @contextmanager
-    def scanning(self, patience: float = 1) -> Iterator[None]:
-        """Keep other scans out. The system lifts the lock if this process dies."""
-        import filelock
+    def scanning(self, patience: float = 1) -> AbstractContextManager[None]:
+        return scan_lock(self.store, patience)
 
-        path = self.store.path.resolve()
-        lock = filelock.FileLock(f"{path}-lock", timeout=patience, mode=0o600)
-        try:
-            lock.acquire()
-        except filelock.Timeout:
-            message = f"Another mien is scanning into {path}. Try again when it has finished."
-            raise LibraryError(message) from None
-        except OSError as error:
-            message = (
-                f"Cannot write to {path}: it or its folder is read-only or full ({error.strerror})."
-            )
-            raise LibraryError(message) from error
+
+@contextmanager
+def scan_lock(store: Store, patience: float = 1) -> Iterator[None]:
+    """Keep other scans out, after waiting `patience` seconds for them (for ever, if negative).
+
+    The holder outwaits any reader or backup. The system lifts the lock if this process dies.
+    """
+    if store.patient:  # an outer block has the lock
+        yield
+        return
+    with locked(store.path, patience):
+        store.patient = True
         try:
             yield
         finally:
-            lock.release()
+            store.patient = False
+
+
+@contextmanager
+def locked(library: Path, patience: float = 1) -> Iterator[None]:
+    import filelock
+
+    path = library.resolve()
+    lock = filelock.FileLock(f"{path}-lock", timeout=patience, mode=0o600)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        message = f"Another mien is scanning into {path}. Try again when it has finished."
+        raise LibraryError(message) from None
+    except OSError as error:
+        message = (
+            f"Cannot write to {path}: it or its folder is read-only or full ({error.strerror})."
+        )
+        raise LibraryError(message) from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class Calls:
+    """The base of the classes that give `Library` the methods of one feature."""
+
+    _store: Store
+    _session: Session

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mien.library.db.precedence import Verdict
 from mien.library.db.store import Store
 from mien.library.db.vectors import FaceTable
 from mien.people.hints import Hints
@@ -15,16 +16,12 @@ from mien.people.identities import Statements
 HANDOVER = 0.35  # seconds that tracks may overlap without having been seen together
 
 
-def statements(store: Store, table: FaceTable) -> Statements:
+def statements(said: Verdict, table: FaceTable) -> Statements:
     return Statements(
-        owners=dict(
-            _by_row(table, store.rows("SELECT face, person FROM owners WHERE face IN scope"))
-        ),
-        named=set(store.column("SELECT person FROM names")),
-        rejected=_by_row(
-            table, store.rows("SELECT face, person FROM rejections WHERE face IN scope")
-        ),
-        apart=store.rows("SELECT person, other FROM apart"),
+        owners=dict(_by_row(table, list(said.people.items()))),
+        named=said.named,
+        rejected=_by_row(table, sorted(said.rejected)),
+        apart=sorted(said.apart),
     )
 
 
@@ -56,7 +53,7 @@ def hints(store: Store, table: FaceTable) -> Hints:
     for picture, person in store.rows(
         """SELECT picture, person FROM captions JOIN spellings USING (key) WHERE NOT EXISTS (
             SELECT 1 FROM faces WHERE picture = captions.picture AND id NOT IN scope
-            AND id NOT IN ignored AND person = spellings.person)"""
+            AND person = spellings.person)"""
     ):
         listed[picture].add(person)
     faces = defaultdict(list)
@@ -69,7 +66,8 @@ def widen_to_captions(store: Store) -> None:
     """A caption may mean any unnamed person in its photo, so all of them are judged together."""
     store.run(
         """INSERT OR IGNORE INTO scope SELECT id FROM faces WHERE person IN (
-            SELECT person FROM faces WHERE person NOT IN (SELECT person FROM names) AND picture IN (
+            SELECT person FROM faces WHERE person NOT IN (SELECT person FROM people)
+            AND picture IN (
                 SELECT picture FROM faces WHERE id IN scope
                 AND picture IN (SELECT picture FROM captions)))"""
     )

@@ -1,8 +1,11 @@
 """Work out who each face is: all of them, or only those near a change."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from mien.library.db import naming
+from mien.library.db import history, naming
+from mien.library.db.precedence import Verdict, verdict
 from mien.library.db.session import stored_thresholds
 from mien.library.db.store import LIST, Store, listed
 from mien.library.db.vectors import (
@@ -17,6 +20,7 @@ from mien.library.grouping import constraints
 from mien.numeric.neighbours import nearest
 from mien.people.crowd import Crowd
 from mien.people.grouping import Faces, Grouping, group_faces, least_doubt
+from mien.people.linkage import Rows
 from mien.people.numbering import number_people
 
 _ALWAYS_WHOLE = 10_000  # faces; a full grouping of these takes about a second
@@ -24,47 +28,67 @@ _GROWTH_FOR_WHOLE = 1.2
 _LOOKS_IN_REACH = 3
 
 
+@dataclass(frozen=True)
+class _Snapshot:
+    """What a grouping was computed from."""
+
+    revision: int
+    table: FaceTable
+    said: Verdict
+
+
 def regroup(store: Store) -> None:
-    """Settle the unsettled faces; everything is regrouped if the library is small or has grown."""
+    """Settle the unsettled faces; everything is regrouped if the library is small or has grown.
+
+    The library is locked only while the result is saved, so corrections can be made meanwhile.
+    """
     total, last = store.value("SELECT count(*) FROM faces"), store.setting("grouped") or 0
     unsettled = store.value("SELECT count(*) FROM faces WHERE NOT settled")
     is_local = _ALWAYS_WHOLE < total <= last * _GROWTH_FOR_WHOLE and unsettled < total / 5
     if is_local and stored_crowd(store):
         regroup_nearby(store)
         return
-    with store.writing():
-        _name_tagged_people(store)
+    with store.reading():
         _set_scope(store, "1")
-        store_crowd(store, _group_scope(store, None))
+        snapshot, faces = _read_scope(store)
+    grouping = group_faces(faces, stored_thresholds(store), None)
+    with store.writing():
+        store_crowd(store, grouping.crowd)
         store.set("grouped", total)
+        _save(store, snapshot, grouping)
 
 
 def regroup_nearby(store: Store, faces: list[int] | None = None) -> None:
     """Regroup some faces (by default the unsettled ones) with the people they could belong to."""
-    with store.writing():
-        _name_tagged_people(store)
+    with store.reading():
         if faces is None:
             faces = store.column("SELECT id FROM faces WHERE NOT settled")
         crowd = stored_crowd(store)
         table = load_faces(store, f"id IN {LIST}", listed(faces))
         near = _looks_near(store, table, crowd) if crowd else []
         seeds = listed([*faces, *near])
+        people = listed(set(verdict(store, LIST, seeds).people.values()))
         _set_scope(
             store,
             f"""id IN {LIST} OR person IN (SELECT person FROM faces WHERE id IN {LIST}
-                UNION SELECT person FROM owners WHERE face IN {LIST})""",
-            *[seeds] * 3,
-        )
+                UNION SELECT value FROM {LIST})""",
+            seeds, seeds, people,
+        )  # fmt: skip
         constraints.widen_to_captions(store)
-        _group_scope(store, crowd)
+        snapshot, given = _read_scope(store)
+    grouping = group_faces(given, stored_thresholds(store), crowd)
+    with store.writing():
+        _save(store, snapshot, grouping)
 
 
 def _set_scope(store: Store, condition: str, *parameters: str) -> None:
     store.run("CREATE TEMP TABLE IF NOT EXISTS scope (face INTEGER PRIMARY KEY)")
     store.run("DELETE FROM scope")
-    store.run(f"INSERT INTO scope SELECT id FROM faces WHERE {condition}", *parameters)
-    store.run("UPDATE faces SET settled = 1 WHERE NOT settled AND id IN scope")
-    store.run("DELETE FROM scope WHERE face IN ignored")
+    store.run(
+        f"""INSERT INTO scope (face) SELECT id FROM faces
+        WHERE ({condition}) AND id NOT IN (SELECT face FROM ignored)""",
+        *parameters,
+    )
 
 
 def _looks_near(store: Store, table: FaceTable, crowd: Crowd) -> list[int]:
@@ -79,51 +103,72 @@ def _looks_near(store: Store, table: FaceTable, crowd: Crowd) -> list[int]:
     )  # fmt: skip
 
 
-def _group_scope(store: Store, crowd: Crowd | None) -> Crowd:
-    table = load_faces(store, "id IN scope")
+def _read_scope(store: Store) -> tuple[_Snapshot, Faces]:
+    table, said = load_faces(store, "id IN scope"), verdict(store, "scope")
     faces = Faces(
         table.vectors,
         table.quality,
         constraints.scenes(store, table),
         table.people,
-        constraints.statements(store, table),
+        constraints.statements(said, table),
         constraints.hints(store, table),
     )
-    grouping = group_faces(faces, stored_thresholds(store), crowd)
-    reserved = store.column("SELECT person FROM names UNION SELECT person FROM vouches")
+    return _Snapshot(history.revision(store), table, said), faces
+
+
+def _save(store: Store, snapshot: _Snapshot, grouping: Grouping) -> None:
+    """Groups that a correction has touched since the snapshot are not saved, but grouped again."""
+    table = snapshot.table
+    reserved = store.column("SELECT person FROM people UNION SELECT person FROM anchors")
     people = number_people(grouping, table.people, reserved, naming.next_person(store))
     naming.use_ids(store, [int(people.max(initial=0))])
-    (moved,) = np.nonzero(people != table.people)
+    outdated = _outdated(store, snapshot, people)
+    (moved,) = np.nonzero((people != table.people) & ~outdated)
     store.run_many(
         "UPDATE faces SET person = nullif(?, 0) WHERE id = ?",
         zip(people[moved].tolist(), table.ids[moved].tolist(), strict=True),
     )
+    store.run(
+        """UPDATE faces SET settled = 1
+        WHERE NOT settled AND (+id IN scope OR +id IN (SELECT face FROM ignored))"""
+    )
     _store_looks(store, table, grouping)
-    return grouping.crowd
+    if outdated.any():
+        regroup_nearby(store, table.ids[outdated].tolist())
+
+
+def _outdated(store: Store, snapshot: _Snapshot, people: Rows) -> Rows:
+    """Mask the rows whose old or new group was corrected after the snapshot was taken."""
+    table, before = snapshot.table, snapshot.said
+    if history.revision(store) == snapshot.revision:
+        return np.zeros(len(table), bool)
+    now = verdict(store, "scope")
+    shown = dict(
+        store.rows(
+            """SELECT id, ifnull(person, 0) FROM faces
+            WHERE id IN scope AND id NOT IN (SELECT face FROM ignored)"""
+        )
+    )
+    claims = (before.people.items() ^ now.people.items()) | (before.rejected ^ now.rejected)
+    corrected = {person for _, person in claims} | (before.named ^ now.named)
+    corrected |= {person for pair in before.apart ^ now.apart for person in pair}
+    touched = np.array([shown.get(face, -1) for face in table.ids.tolist()]) != table.people
+    touched |= np.isin(table.ids, [face for face, _ in claims])
+    touched |= np.isin(table.people, list({*corrected, *table.people[touched].tolist()} - {0}))
+    return touched | np.isin(people, list({*corrected, *people[touched].tolist()} - {0}))
 
 
 def _store_looks(store: Store, table: FaceTable, grouping: Grouping) -> None:
     store.run("DELETE FROM looks WHERE face IN scope")
     store.run("DELETE FROM doubts WHERE face IN scope AND +other IN scope")
     store.run_many(
-        "INSERT INTO looks VALUES (?, ?)",
+        "INSERT INTO looks (face, direction) SELECT id, ?2 FROM faces WHERE id = ?1",
         zip(table.ids[grouping.looks].tolist(), map(packed, grouping.directions), strict=True),
     )
     first, second, likelihood = grouping.doubts
     low, high = np.sort([table.ids[first], table.ids[second]], axis=0).tolist()
     store.run_many(
-        "REPLACE INTO doubts VALUES (?, ?, ?)",
+        """REPLACE INTO doubts (face, other, likelihood) SELECT ?1, ?2, ?3
+        WHERE (SELECT count(*) FROM faces WHERE id IN (?1, ?2)) = 2""",
         sorted(zip(low, high, likelihood.tolist(), strict=True)),
     )
-
-
-def _name_tagged_people(store: Store) -> None:
-    """Make a person for each name that metadata brings, under the id of its group if it can."""
-    for key, name, face in store.rows(
-        """SELECT key, name, face FROM tags WHERE key NOT IN (SELECT key FROM spellings)
-        UNION ALL
-        SELECT key, name, NULL FROM captions WHERE key NOT IN (SELECT key FROM spellings)"""
-    ):
-        if not store.value("SELECT 1 FROM spellings WHERE key = ?", key):
-            person = naming.free_group_of(store, face) or naming.new_person(store)
-            naming.give_name(store, person, name)

@@ -1,31 +1,21 @@
 """Names out: XMP sidecars, a CSV table, and folders of links."""
 
-import csv
 import os
-from collections import defaultdict
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from mien.errors import MienError, UnreadableFileError
-from mien.library.browse.listing import face_records
+from mien.errors import UnreadableFileError
+from mien.library.db.folders import remembered_folders, stamp_of
 from mien.library.db.naming import name_key
 from mien.library.db.places import Place, forgotten_places, places_of
-from mien.library.db.store import CONFIRMED, LIST, Store, listed
+from mien.library.db.store import CONFIRMED, LIST, NAMED, Store, listed
 from mien.library.metadata.stale_tags import Echoes, note_export
 from mien.library.records import Exported, Skipped
-from mien.library.scan import inventory
-from mien.media.files.atomic import replacing
-from mien.media.files.links import plan_links, write_links
 from mien.media.files.walk import Entry, walk
 from mien.media.metadata.reader import Region
 from mien.media.metadata.sidecar import write_sidecar
 from mien.progress import Progress
-
-_CSV_COLUMNS = ("path", "name", "person", "face", "confirmed", "x", "y", "w", "h", "start", "end")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_NAMED = "person IN (SELECT person FROM names)"
 
 
 def export_xmp(store: Store, dry_run: bool, progress: Progress) -> Exported:
@@ -43,7 +33,7 @@ def export_xmp(store: Store, dry_run: bool, progress: Progress) -> Exported:
                 if regions:
                     result.skipped.append(Skipped(path, "changed or gone since the last scan"))
                 continue
-            is_in_step = stamp == inventory.stamp_of(entry)
+            is_in_step = stamp == stamp_of(entry)
             known = _recogniser(store, picture, is_in_step)
             try:
                 sidecar = write_sidecar(
@@ -62,54 +52,17 @@ def export_xmp(store: Store, dry_run: bool, progress: Progress) -> Exported:
     return result
 
 
-def export_csv(store: Store, path: Path, dry_run: bool) -> Exported:
-    if path.exists() and not _is_own_table(path):
-        raise MienError(f"{path} exists and is not a table from mien. Choose another name.")
-    if not path.parent.is_dir():
-        raise MienError(f"Cannot write {path}: there is no folder {path.parent}.")
-    if not dry_run:
-        # Excel reads UTF-8 only after a byte order mark.
-        with (
-            replacing(path) as temporary,
-            temporary.open(
-                "w", encoding="utf-8-sig", errors="backslashreplace", newline=""
-            ) as stream,
-        ):
-            table = csv.writer(stream)
-            table.writerow(_CSV_COLUMNS)
-            table.writerows(
-                (_inert(f.path), _inert(f.name), f.person, f.id, f.confirmed, *f.box,
-                 f.start, f.end)
-                for f in face_records(store, "1")
-            )  # fmt: skip
-    return Exported([path], [])
-
-
-def export_folders(store: Store, folder: Path, dry_run: bool) -> Exported:
-    files = defaultdict(list)
-    for face in face_records(store, f"{_NAMED} AND path NOT NULL"):
-        files[str(face.name)].append(Path(face.path or ""))
-    links = plan_links(folder, files)
-    if not dry_run:
-        is_new = not folder.exists() or not any(walk(folder))
-        folder.mkdir(parents=True, exist_ok=True)
-        write_links(folder, links, partial(_is_own_target, store))
-        if is_new:  # or a scan would take the links for copies
-            inventory.exclude_from_scans(store, folder)
-    return Exported(list(links), [])
-
-
 def _entries(store: Store) -> dict[str, Entry]:
     return {
         entry.path: entry
-        for folder, excludes in inventory.remembered_folders(store).items()
+        for folder, excludes in remembered_folders(store).items()
         for entry in walk(folder, excludes, lambda *_: None)
     }
 
 
 def _regions(store: Store, picture: int) -> list[Region]:
     rows = store.rows(
-        f"""SELECT name, x, y, w, h, {CONFIRMED} FROM faces JOIN names USING (person)
+        f"""SELECT name, x, y, w, h, {CONFIRMED} FROM faces JOIN people USING (person)
         WHERE picture = ? ORDER BY id""",
         picture,
     )
@@ -129,7 +82,7 @@ def _photos_to_export(store: Store, entries: dict[str, Entry]) -> list[Any]:
     return store.rows(
         f"""SELECT path, id, width, height, orientation, size, mtime_ns, sidecars
         FROM files JOIN pictures ON id = picture WHERE kind = 'photo' AND NOT missing AND id IN (
-            SELECT picture FROM faces WHERE {_NAMED} OR id IN (SELECT face FROM tags)
+            SELECT picture FROM faces WHERE {NAMED} OR id IN (SELECT face FROM tags)
             UNION SELECT picture FROM echoes
             UNION SELECT id FROM forgotten JOIN pictures USING (hash)
             UNION SELECT value FROM {LIST})
@@ -162,25 +115,5 @@ def _note_own_writing(store: Store, exported: dict[int, list[Region]], paths: li
             note_export(store, picture, regions)
         store.run_many(
             "UPDATE files SET sidecars = ? WHERE path = ?",
-            [
-                (inventory.stamp_of(entries[path]), os.fsencode(path))
-                for path in paths
-                if path in entries
-            ],
+            [(stamp_of(entries[path]), os.fsencode(path)) for path in paths if path in entries],
         )
-
-
-def _is_own_target(store: Store, target: Path) -> bool:
-    """mien links by absolute path, to files that are indexed or have since moved."""
-    return target.is_absolute() and (not target.exists() or inventory.holds(store, target))
-
-
-def _is_own_table(path: Path) -> bool:
-    with path.open(encoding="utf-8-sig", errors="replace") as stream:
-        return stream.readline(1000) in ("", ",".join(_CSV_COLUMNS) + "\n")
-
-
-def _inert(text: object) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    cell = "" if text is None else str(text)
-    return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell

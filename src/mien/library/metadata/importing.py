@@ -3,11 +3,12 @@
 import logging
 import os
 
+from mien.library.db import naming
+from mien.library.db.faces import add_box, delete_idle_boxes
 from mien.library.db.naming import LONGEST_NAME, name_key, tidy_name
 from mien.library.db.places import Place, forgotten_places, pair_places, places_of
-from mien.library.db.store import LIST, SPOKEN_OF, Store, listed
+from mien.library.db.store import LIST, Store, listed
 from mien.library.metadata.stale_tags import Echoes
-from mien.media.images import Box, whole_pixels
 from mien.media.metadata.reader import Region, Tags
 
 logger = logging.getLogger(__name__)
@@ -57,7 +58,8 @@ def _tag(store: Store, face: int, region: Region, path: bytes, *, overrules: boo
     name, key = _spelt(region.name)
     held = store.value("SELECT name FROM tags WHERE face = ? AND NOT guessed", face)
     said = store.value(
-        """SELECT name FROM vouches JOIN names USING (person) WHERE face = ? AND how != 'hold'
+        """SELECT name FROM people WHERE person IN (SELECT person FROM assignments WHERE face = ?1
+            UNION SELECT person FROM anchors WHERE face = ?1 AND stated)
         AND person IS NOT (SELECT person FROM spellings WHERE key = ?)""",
         face, key,
     )  # fmt: skip
@@ -90,24 +92,6 @@ def keys_in(tags: Tags) -> set[str]:
     return {name_key(name) for name in (*tags.names, *(region.name for region in tags.regions))}
 
 
-def add_box(store: Store, picture: int, box: Box) -> int:
-    """A face that someone marked and no detector found. It has no vector, and teaches nothing."""
-    return store.value(
-        "INSERT INTO faces (picture, x, y, w, h) VALUES (?, ?, ?, ?, ?) RETURNING id",
-        picture,
-        *whole_pixels(box),
-    )
-
-
-def delete_idle_boxes(store: Store, picture: int) -> None:
-    """Remove the undetected boxes that nothing speaks of any more."""
-    store.run(
-        f"""DELETE FROM faces WHERE picture = ? AND NOT {SPOKEN_OF}
-        AND id NOT IN (SELECT face FROM embeddings)""",
-        picture,
-    )
-
-
 def _spelt(name: str) -> tuple[str, str]:
     name = tidy_name(name)[:LONGEST_NAME]
     return name, name_key(name)
@@ -121,3 +105,15 @@ def _imported(store: Store, picture: int) -> set[tuple[int, str, bool]]:
             picture,
         )
     )
+
+
+def name_tagged_people(store: Store) -> None:
+    """Make a person for each name that metadata brings, under the id of its group if it can."""
+    for key, name, face in store.rows(
+        """SELECT key, name, face FROM tags WHERE key NOT IN (SELECT key FROM spellings)
+        UNION ALL
+        SELECT key, name, NULL FROM captions WHERE key NOT IN (SELECT key FROM spellings)"""
+    ):
+        if not store.value("SELECT 1 FROM spellings WHERE key = ?", key):
+            person = naming.free_group_of(store, face) or naming.new_person(store)
+            naming.give_name(store, person, name)

@@ -20,6 +20,7 @@ from mien.library.scan.scanning import Scan, start_scan
 from mien.media.photo.reader import as_photo
 from mien.parallel.workers import Workers
 from mien.progress import Progress
+from mien.wording import counted
 
 
 def enroll(
@@ -32,7 +33,7 @@ def enroll(
         photos, paths = dict(photos_by_person(source)), [absolute(source)]
     spellings = {naming.name_key(name): name for name in map(naming.checked_name, reversed(photos))}
     folders = inventory.folders_to_scan(session.store, paths, ()) if paths else {}
-    with start_scan(session, workers, progress) as scan:
+    with start_scan(session, workers, progress, patience=-1) as scan:
         scan.index(folders)
         scan.calibrate()
         examples = [
@@ -47,7 +48,7 @@ def enroll(
         ]
         chosen = choose_faces(scan.store, examples, scan.skipped)
         paths_of = {example.picture: example.path for example in examples}
-        with step(scan.store, f"enroll {len(chosen)} people"):
+        with step(scan.store, f"enroll {counted(len(chosen), 'person', 'people')}"):
             for name, faces in chosen.items():
                 pictures = scan.store.column(
                     f"SELECT picture FROM faces WHERE id IN {LIST}",
@@ -55,7 +56,7 @@ def enroll(
                 )
                 reason = f"you have said that this face is not {name}; `mien assign` changes that"
                 scan.skipped += [Skipped(paths_of[picture], reason) for picture in pictures]
-            scan.group()
+        scan.group()
         return scan.report()
 
 
@@ -85,22 +86,12 @@ def _confirm(store: Store, name: str, faces: list[int]) -> list[int]:
         AND person IN (SELECT person FROM faces WHERE id IN {LIST})""",  # renamed since
         naming.name_key(name), listed(faces),
     )  # fmt: skip
-    overruled = store.column(
-        """SELECT value FROM json_each(?1) WHERE EXISTS (SELECT 1 FROM rejections
-            WHERE face = value AND person = ?2) OR EXISTS (SELECT 1 FROM vouches
-            WHERE face = value AND how NOT IN ('hold', 'enroll')
-                AND person IS NOT ?2 AND person IN (SELECT person FROM names))""",
-        listed(faces), person,
-    )  # fmt: skip
-    assigned = store.column(
-        f"SELECT face FROM vouches WHERE how = 'assign' AND face IN {LIST}", listed(faces)
-    )
-    if faces := sorted(set(faces) - {*overruled, *assigned}):
-        if person is None:
-            person = naming.free_group_of(store, faces[0]) or naming.new_person(store)
-            naming.give_name(store, person, name)
-        else:
-            statements.anchor(store, person)
-        statements.vouch(store, faces, person, "enroll")
-        statements.unsettle(store, faces)
-    return overruled
+    if person is None:
+        person = naming.free_group_of(store, faces[0]) or naming.new_person(store)
+        statements.give_name(store, person, name)
+        overruled = statements.enrol(store, faces, person)
+        if len(overruled) == len(faces):  # no one is left to bear the name
+            naming.release_spelling(store, person)
+            store.run("DELETE FROM people WHERE person = ?", person)
+        return overruled
+    return statements.enrol(store, faces, person)

@@ -37,7 +37,8 @@ def choose_faces(
 ) -> dict[str, list[int]]:
     table = load_faces(
         store,
-        f"picture IN {LIST} AND id NOT IN ignored AND id IN (SELECT face FROM embeddings)",
+        f"""picture IN {LIST} AND id NOT IN (SELECT face FROM ignored)
+        AND id IN (SELECT face FROM embeddings)""",
         listed(example.picture for example in examples),
     )
     rows: dict[int, list[int]] = defaultdict(list)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mien.library.db.session import Session, stored_thresholds
-from mien.library.db.store import LIST, Store, listed
+from mien.library.db.store import CONFIRMED, LIST, NAMED, Store, listed
 from mien.library.db.vectors import load_faces
 from mien.library.grouping.constraints import HANDOVER
 from mien.models.base import GOOD_QUALITY, Face
@@ -22,10 +22,12 @@ Named = tuple[str | None, float]  # a name, or None for a stranger; and the scor
 _ENOUGH = 200  # faces of one kind; more would only slow the start
 # Of each named person, some faces of each kind spread over the years, and one of every look.
 _SAMPLE = f"""
-    SELECT id, how NOT NULL FROM (
-        SELECT id, how, row_number() OVER kind AS place, count(*) OVER kind AS total
-        FROM faces LEFT JOIN owners ON face = id WHERE faces.person IN (SELECT person FROM names)
-        WINDOW kind AS (PARTITION BY faces.person, how, quality >= {GOOD_QUALITY}))
+    SELECT id, confirmed FROM (
+        SELECT id, confirmed, row_number() OVER kind AS place, count(*) OVER kind AS total
+        FROM (SELECT id, person, quality,
+            {CONFIRMED} OR id IN (SELECT face FROM anchors) AS confirmed
+            FROM faces WHERE {NAMED})
+        WINDOW kind AS (PARTITION BY person, confirmed, quality >= {GOOD_QUALITY}))
     WHERE place % (total / {_ENOUGH} + 1) = 0 OR id IN (SELECT face FROM looks)"""
 
 
@@ -87,5 +89,5 @@ def _load(store: Store) -> KnownPeople:
     thresholds = stored_thresholds(store)
     gallery = Gallery(table.vectors[teach], table.people[teach], thresholds)
     return KnownPeople(
-        gallery, dict(store.rows("SELECT person, name FROM names")), thresholds.certain
+        gallery, dict(store.rows("SELECT person, name FROM people")), thresholds.certain
     )

@@ -8,10 +8,10 @@ from typing import Any
 
 from mien.api import describe
 from mien.errors import MienError, UnreadableFileError
+from mien.library.db.folders import refuse_indexed
 from mien.library.db.session import Session, expanded
 from mien.library.recognise.gallery import KnownPeople, known_people
 from mien.library.records import Identified
-from mien.library.scan.inventory import refuse_indexed
 from mien.library.scan.reading import attempt
 from mien.media.files.kinds import kind_of
 from mien.media.images import whole_pixels

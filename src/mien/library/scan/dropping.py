@@ -4,12 +4,9 @@ from pathlib import Path
 
 from mien.errors import NotFoundError
 from mien.library.db import history
+from mien.library.db.folders import UNDER, as_indexed, exclude_from_scans, under
 from mien.library.db.session import Session
-from mien.library.db.store import LIST, SPOKEN_OF, Store, listed
-from mien.library.scan import inventory
-from mien.library.scan.inventory import UNDER, under
-from mien.media.files.atomic import replacing
-from mien.media.files.outputs import check_output
+from mien.library.db.store import LIST, SPOKEN_OF, listed
 
 
 def drop(session: Session, path: Path) -> int:
@@ -18,7 +15,7 @@ def drop(session: Session, path: Path) -> int:
     What was said of their faces stays, as bare boxes, so that scanning them again brings it back.
     """
     store = session.store
-    path = inventory.as_indexed(store, path) or path
+    path = as_indexed(store, path) or path
     with session.scanning(), history.step(store, f"drop {path}"):
         files = store.rows(
             f"DELETE FROM files WHERE {UNDER} RETURNING picture, missing", *under(path)
@@ -27,7 +24,7 @@ def drop(session: Session, path: Path) -> int:
         folders = store.column(f"DELETE FROM folders WHERE {UNDER} RETURNING path", *under(path))
         if not pictures and not folders:
             raise NotFoundError(f"{path} is not in the library.")
-        inventory.exclude_from_scans(store, path)
+        exclude_from_scans(store, path)
         unseen = (
             f"SELECT value FROM {LIST} WHERE NOT EXISTS (SELECT 1 FROM files WHERE picture = value)"
         )
@@ -49,22 +46,3 @@ def drop(session: Session, path: Path) -> int:
             ids,
         )
     return sum(not missing for _, missing in files)
-
-
-def backup(store: Store, path: Path, force: bool) -> None:
-    check_output(store.path, path, force)
-    inventory.refuse_indexed(store, path)
-    with replacing(path) as temporary:
-        temporary.chmod(0o600)
-        store.copy_to(temporary)
-    path.chmod(0o600)
-
-
-def undo(store: Store) -> history.Undone:
-    with store.writing():
-        undone = history.undo_step(store)
-        if undone.regrouped_since and not undone.needs_scan:
-            from mien.library.grouping.regrouping import regroup_nearby
-
-            regroup_nearby(store)
-    return undone

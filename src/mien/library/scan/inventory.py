@@ -1,15 +1,19 @@
 """Compare the folders with the library, without opening a file."""
 
-import glob
-import json
 import logging
 import os
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from mien.errors import MienError, NotFoundError
+from mien.library.db.folders import (
+    UNDER,
+    holds,
+    remembered_folders,
+    stamp_of,
+    under,
+)
 from mien.library.db.store import Store
 from mien.library.records import Skipped
 from mien.media.files.walk import Entry, walk
@@ -17,40 +21,8 @@ from mien.progress import Progress
 
 logger = logging.getLogger(__name__)
 
-# For `store.rows(f"... WHERE {UNDER}", *under(path))`: the path itself, or anything inside it.
-UNDER = "(path = ? OR path > ? AND path < ?)"
 
 _REPORT_EVERY = 1000
-
-
-def under(path: Path) -> tuple[bytes, bytes, bytes]:
-    separator = os.sep.encode()
-    stem = os.fsencode(path).rstrip(separator)
-    return os.fsencode(path), stem + separator, stem + bytes([separator[0] + 1])
-
-
-def holds(store: Store, path: Path) -> bool:
-    """Whether the library has this file, or any in this folder."""
-    return bool(store.value(f"SELECT 1 FROM files WHERE {UNDER} LIMIT 1", *under(path)))
-
-
-def as_indexed(store: Store, path: Path) -> Path | None:
-    """How the library spells this file or folder, if it has it."""
-    forms = (Path(unicodedata.normalize(form, str(path))) for form in ("NFC", "NFD"))
-    return next((one for one in (path, path.resolve(), *forms) if holds(store, one)), None)
-
-
-def as_remembered(store: Store, path: Path) -> Path:
-    """A second way to a known folder, such as a link, must not double its files."""
-    known = remembered_folders(store)
-    if path in known or not path.is_dir():
-        return path
-    return next((other for other in known if other.is_dir() and other.samefile(path)), path)
-
-
-def refuse_indexed(store: Store, out: Path) -> None:
-    if out.is_file() and as_indexed(store, out):
-        raise MienError(f"{out} is in the library, and mien never changes a photo or video.")
 
 
 @dataclass
@@ -58,28 +30,6 @@ class Changes:
     entries: list[Entry] = field(default_factory=list)  # new, changed, or from another model
     skipped: list[Skipped] = field(default_factory=list)
     gone: list[str] = field(default_factory=list)  # since the last scan
-
-
-def stamp_of(entry: Entry) -> str:
-    """Changes when the files that belong with this one do."""
-    return entry.sidecar_stamp + ("+" if entry.twin and entry.kind == "video" else "")
-
-
-def remembered_folders(store: Store) -> dict[Path, list[str]]:
-    rows = store.rows("SELECT path, excludes FROM folders")
-    return {Path(os.fsdecode(path)): json.loads(excludes) for path, excludes in rows}
-
-
-def remember_folder(store: Store, path: Path, excludes: Iterable[str]) -> None:
-    store.run("REPLACE INTO folders VALUES (?, ?)", os.fsencode(path), json.dumps(list(excludes)))
-
-
-def exclude_from_scans(store: Store, path: Path) -> None:
-    """Have the remembered folders above `path` leave it out."""
-    for folder, excludes in remembered_folders(store).items():
-        if folder in path.parents:
-            with store.writing():
-                remember_folder(store, folder, dict.fromkeys([*excludes, glob.escape(str(path))]))
 
 
 def folders_to_scan(

@@ -11,13 +11,10 @@ import cv2
 import xxhash
 
 from mien.errors import UnreadableFileError
-from mien.library.db.vectors import packed
-from mien.library.records import PixelBox
+from mien.library.db.faces import StoredFace
 from mien.media.files.walk import Entry
-from mien.media.images import whole_pixels
 from mien.media.metadata.reader import Tags, read_tags
 from mien.media.photo.reader import Photo, open_photo
-from mien.models.base import Face
 from mien.models.catalogue import ModelChoice
 from mien.models.loading import load
 from mien.models.pipeline.finder import View, find_faces
@@ -32,25 +29,6 @@ Result = TypeVar("Result")
 THUMBNAIL_SIDE = 12  # enough to know a picture again, and too little to show a face
 _ROWS_HASHED = 256  # at least; enough to tell any two shots apart
 _LONGEST_LIVE_PHOTO = 4.0  # seconds
-
-
-@dataclass(frozen=True)
-class StoredFace:
-    box: PixelBox
-    quality: float
-    vector: bytes
-    landmarks: bytes
-    score: float
-    portrait: bytes
-    start: float | None = None
-    end: float | None = None
-    moment: float | None = None
-
-    @classmethod
-    def of(cls, face: Face, jpeg: bytes, *times: float) -> "StoredFace":
-        landmarks = face.landmarks.astype("<f4").tobytes()
-        return cls(whole_pixels(face.box), face.quality, packed(face.embedding), landmarks,
-                   face.score, jpeg, *times)  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,22 @@
 """Put what a worker read into the library."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
+from mien.library.db.faces import StoredFace, store_face
+from mien.library.db.folders import stamp_of
 from mien.library.db.places import Place, is_forgotten, pair_places, places_of
+from mien.library.db.portraits import portrait_of
 from mien.library.db.store import SPOKEN_OF, Store
 from mien.library.metadata import importing, stale_tags
 from mien.library.scan import edited_files
-from mien.library.scan.inventory import stamp_of
-from mien.library.scan.reading import Picture, Reading, StoredFace
+from mien.library.scan.reading import Picture, Reading
 from mien.media.files.walk import Entry
+from mien.media.photo.reader import open_photo
+from mien.models.catalogue import ModelChoice
+from mien.models.loading import load
+from mien.models.pipeline.finder import find_faces
 
 
 def picture_with_content(store: Store, entry: Entry, digest: bytes) -> tuple[int, str] | None:
@@ -36,7 +43,8 @@ def record_file(store: Store, entry: Entry, reading: Reading, identity: str) -> 
             is_edit = picture is not None
         picture = record_picture(store, found, identity, picture)
     store.run(
-        "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)",
+        """REPLACE INTO files (path, picture, digest, size, mtime_ns, sidecars, orientation, taken)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
         path, picture, reading.digest, entry.size, entry.mtime_ns, stamp_of(entry),
         reading.orientation, reading.taken,
     )  # fmt: skip
@@ -86,29 +94,27 @@ def record_picture(store: Store, found: Picture, identity: str, picture: int | N
     return picture
 
 
-def store_face(store: Store, picture: int, face: StoredFace, known: int | None = None) -> int:
-    """Add a face, or put new measurements on a `known` one, which keeps all that was said of it."""
-    number = store.value(
-        """INSERT INTO faces (id, picture, x, y, w, h, start, end, moment, quality)
-        VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE
-        SET (x, y, w, h, start, end, moment, quality, settled)
-            = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 0) RETURNING id""",
-        known, picture, *face.box, face.start, face.end, face.moment, face.quality,
-    )  # fmt: skip
-    store.run(
-        "REPLACE INTO embeddings VALUES (?, ?, ?, ?)",
-        number,
-        face.vector,
-        face.landmarks,
-        face.score,
-    )
-    store.run("REPLACE INTO portraits VALUES (?, ?)", number, face.portrait)
-    return number
-
-
 def _mark_left_behind(store: Store, picture: int, path: bytes) -> None:
     """A file may have come here from a folder that this scan does not look at."""
     others = "SELECT path FROM files WHERE picture = ? AND NOT missing AND path != ? LIMIT 16"
     for other in store.column(others, picture, path):
         if not Path(os.fsdecode(other)).exists():
             store.run("UPDATE files SET missing = 1 WHERE path = ?", other)
+
+
+def remeasure_arrays(store: Store, choice: ModelChoice) -> None:
+    """Faces enrolled from arrays have no file, so a new model measures their portraits."""
+    with store.writing():
+        stale = "SELECT id FROM pictures WHERE kind = 'array' AND model != ?"
+        for face, picture, *box in store.rows(
+            f"SELECT id, picture, x, y, w, h FROM faces WHERE picture IN ({stale})", choice.identity
+        ):
+            jpeg = portrait_of(store, face)
+            store.run("DELETE FROM embeddings WHERE face = ?", face)
+            for found in find_faces(load(choice), open_photo(jpeg))[:1]:
+                store_face(
+                    store, picture, replace(StoredFace.of(found, jpeg), box=tuple(box)), face
+                )
+        store.run(
+            f"UPDATE pictures SET model = ? WHERE id IN ({stale})", choice.identity, choice.identity
+        )

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from mien.library.db.store import LIST, PRESENT, SAID_OF_FACES, SPOKEN_FACES, Store, listed
+from mien.library.db.history import copy_history
+from mien.library.db.registry import STATEMENT_TABLES
+from mien.library.db.store import LIST, PRESENT, SPOKEN_FACES, Store, listed
 from mien.library.db.vectors import load_faces
 from mien.numeric.neighbours import nearest
 
@@ -20,8 +22,8 @@ def inherit_from_vanished(store: Store) -> None:
     # A new face may have a tag already, and the user's word overrules that as it did before.
     new = load_faces(
         store,
-        """NOT settled AND person IS NULL AND id NOT IN ignored
-        AND id NOT IN (SELECT face FROM vouches) AND id NOT IN (SELECT face FROM rejections)""",
+        """NOT settled AND person IS NULL AND id NOT IN (SELECT face FROM ignored)
+        AND id NOT IN (SELECT face FROM assignments) AND id NOT IN (SELECT face FROM rejections)""",
     )
     if not new.quality.any():
         return
@@ -39,13 +41,11 @@ def copy_statements(store: Store, sources: Mapping[int, int]) -> None:
     """Say of each face what was said of its source, in the undo history too."""
     pairs = "(SELECT CAST(key AS INTEGER) AS heir, value AS source FROM json_each(?))"
     given = json.dumps(sources)
-    for table, columns in SAID_OF_FACES.items():
-        values = ", ".join(["heir", *columns])
-        rows = f"SELECT {values} FROM {pairs} JOIN {table} ON face = source"
-        store.run(f"INSERT OR IGNORE INTO {table} {rows}", given)
-    if sources:
+    for table in STATEMENT_TABLES:
+        columns = [column for column in store.columns(table) if column != "face"]
         store.run(
-            f"""INSERT INTO changes SELECT NULL, step, target, added, heir, b, c
-            FROM changes JOIN {pairs} ON a = source WHERE target IN {LIST} ORDER BY id""",
-            given, listed([*SAID_OF_FACES, "shown"]),
-        )  # fmt: skip
+            f"""INSERT OR IGNORE INTO {table} ({", ".join(["face", *columns])})
+            SELECT {", ".join(["heir", *columns])} FROM {pairs} JOIN {table} ON face = source""",
+            given,
+        )
+    copy_history(store, sources)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mien.library.db import history
+from mien.library.db.folders import as_remembered, remember_folder, remembered_folders
 from mien.library.db.session import Session, switch_model
 from mien.library.db.store import PRESENT, Store
 from mien.library.records import ScanReport, Skipped
@@ -34,17 +35,17 @@ class Scan:
     def index(self, folders: dict[Path, list[str]]) -> None:
         """Bring the library up to date with these folders, and remember them."""
         store = self.store
-        known = inventory.remembered_folders(store)
+        known = remembered_folders(store)
         if stale := _folders_of_other_models(store, self.choice, known):
             folders = stale | folders
         with store.writing():
             for path, excludes in folders.items():
                 if known.get(path) != excludes:
-                    inventory.remember_folder(store, path, excludes)
+                    remember_folder(store, path, excludes)
         if store.value(
             "SELECT 1 FROM pictures WHERE kind = 'array' AND model != ?", self.choice.identity
         ):
-            from mien.library.corrections.marking import remeasure_arrays
+            from mien.library.scan.recording import remeasure_arrays
 
             remeasure_arrays(store, self.choice)
         changes = inventory.take_inventory(store, folders, self.choice.identity, self.progress)
@@ -69,13 +70,16 @@ class Scan:
         store = self.store
         if store.value("SELECT 1 FROM faces WHERE NOT settled LIMIT 1"):
             from mien.library.grouping.regrouping import regroup
+            from mien.library.metadata.importing import name_tagged_people
             from mien.library.scan.same_shot import inherit_from_vanished
 
             self.progress("Grouping", 0, None)
             with store.writing():
                 self.calibrate()
                 inherit_from_vanished(store)
-                regroup(store)
+                name_tagged_people(store)
+            regroup(store)
+            with store.writing():
                 history.note_grouping(store)
 
     def report(self) -> ScanReport:
@@ -84,14 +88,16 @@ class Scan:
 
 
 @contextmanager
-def start_scan(session: Session, workers: Workers, progress: Progress) -> Iterator[Scan]:
-    with session.scanning(), workers:
+def start_scan(
+    session: Session, workers: Workers, progress: Progress, patience: float = 1
+) -> Iterator[Scan]:
+    with session.scanning(patience), workers:
         progress = _published(session.store, progress)
         progress("Starting", 0, None)
-        choice, notice = session.choice_for_scan()
-        session.notice = notice
-        if notice:
-            logger.warning(notice)
+        choice = session.choice_for_scan()
+        session.notice = choice.notice
+        if choice.notice:
+            logger.warning(choice.notice)
         _take_up(session.store, choice)
         workers.provide(choice)
         yield Scan(session.store, choice, workers, progress)
@@ -104,7 +110,7 @@ def scan(
     workers: Workers,
     progress: Progress,
 ) -> ScanReport:
-    paths = [inventory.as_remembered(session.store, path) for path in paths]
+    paths = [as_remembered(session.store, path) for path in paths]
     folders = inventory.folders_to_scan(session.store, paths, exclude)
     with start_scan(session, workers, progress) as running:
         running.index(folders)
@@ -117,7 +123,7 @@ def totals(store: Store) -> tuple[int, int, int]:
     return store.rows(
         f"""SELECT (SELECT count(*) FROM files WHERE picture NOT NULL AND NOT missing),
             (SELECT ifnull(sum(faces), 0) FROM groups) + (SELECT count(*) FROM faces
-                WHERE person IS NULL AND id NOT IN ignored AND {PRESENT}),
+                WHERE person IS NULL AND id NOT IN (SELECT face FROM ignored) AND {PRESENT}),
             (SELECT count(*) FROM groups)"""
     )[0]
 

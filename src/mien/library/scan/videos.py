@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from mien.library.scan.reading import Reading, StoredFace, attempt
+from mien.library.db.faces import StoredFace
+from mien.library.scan.reading import Reading, attempt
 from mien.models.catalogue import ModelChoice
 from mien.models.loading import load
 from mien.models.thresholds import Thresholds

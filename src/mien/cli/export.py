@@ -7,14 +7,13 @@ import typer
 
 from mien.cli.common import (
     AsJson,
-    Force,
-    counted,
     open_library,
     print_json,
     printable,
     progress_bars,
     say,
 )
+from mien.wording import counted
 
 
 def export(
@@ -51,23 +50,4 @@ def export(
         raise typer.Exit(2)
 
 
-def drop(context: typer.Context, path: Path) -> None:
-    """Take a folder out of the library; its files are not touched.
-
-    Example: mien drop ~/Pictures/Work
-    """
-    with open_library(context) as library:
-        say(f"Dropped {counted(library.drop(path), 'file')}.")
-
-
-def backup(context: typer.Context, file: Path, force: Force = False) -> None:
-    """Write a consistent copy of the library.
-
-    Example: mien backup family-copy.mien
-    """
-    with open_library(context) as library:
-        library.backup(file, force=force)
-    say(f"Wrote {file}.")
-
-
-COMMANDS = [export, drop, backup]
+COMMANDS = [export]

@@ -1,11 +1,32 @@
-import stat
+"""Erasing a person."""
 
 import pytest
 
-from mien import Library
-from mien.errors import MienError
-from tests.library.metadata.test_metadata import sidecar
+from mien import Library, MienError
+from tests.library.metadata.test_metadata import caption, sidecar
+from tests.support.edits import edit, move_everything
 from tests.support.tags import area
+
+
+def test_forgetting_one_person_spares_the_other_and_outlasts_a_turn(album):
+    path = album.add("pair.jpg", 0, 1)
+    album.fill(a=1, b=1)
+    ada, bea = sorted(album.library.faces(path), key=lambda face: face.box)
+    album.library.assign(bea.id, "Bea")
+    album.library.forget(ada.person)
+    edit(path, lambda image: image.rotate(90, expand=True))
+    album.scan()
+    assert (album.face("pair.jpg").name, album.face("pair.jpg").confirmed) == ("Bea", True)
+
+
+def test_forgetting_one_person_spares_the_others_captions(album):
+    for name, *people in ("a0", 0), ("a1", 0), ("ab0", 0, 1), ("ab1", 0, 1):
+        album.add(f"{name}.jpg", *people)
+        caption(album, f"{name}.jpg", *(["Ada", "Bea"][person] for person in people))
+    album.scan()
+    album.library.forget("Ada")
+    move_everything(album)
+    assert [(person.name, person.faces) for person in album.library.people()] == [("Bea", 2)]
 
 
 def test_forget_erases_for_good(album):
@@ -35,37 +56,3 @@ def test_forget_erases_for_good(album):
     with Library(library.path, model="classic") as other_model:
         other_model.scan(jobs=1)
         assert {face.name for face in other_model.faces()} == {"Bea"}
-
-
-def test_a_dropped_folder_stays_out_until_it_is_asked_for(album):
-    album.add("work [1]/b0.jpg", 1)
-    album.fill(a=1)
-    album.library.name(album.face("work [1]/b0.jpg").person, "Bea")
-    assert album.library.drop(album.folder / "work [1]") == 1
-    assert album.scan().files == 1
-    assert album.library._store.value("SELECT count(*) FROM embeddings") == 1
-    album.scan(album.folder / "work [1]")
-    assert album.scan().files == 2
-    assert album.names() == {"b0": "Bea"}
-
-
-def test_undo_brings_a_dropped_folder_back(album):
-    album.fill(a=1, b=1)
-    album.library.name(album.face("a0.jpg").person, "Ada")
-    album.library.drop(album.folder)
-    assert album.library.people() == []
-    album.library.undo()
-    assert (album.groups(), album.names()) == (["a0", "b0"], {"a0": "Ada"})
-
-
-def test_a_backup_is_whole_private_and_replaces_nothing(album):
-    album.fill(a=2)
-    album.library.name(1, "Ada")
-    path = album.root / "copy.mien"
-    album.library.backup(path)
-    with Library(path) as copy:
-        assert copy.faces() == album.library.faces()
-    assert stat.S_IMODE(path.stat().st_mode) == 0o600
-    for taken in path, album.library.path:
-        with pytest.raises(MienError, match="Choose another name"):
-            album.library.backup(taken)

@@ -1,0 +1,1 @@
+-- What exports wrote, so that mien changes and deletes only its own files.

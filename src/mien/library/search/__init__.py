@@ -1,0 +1,1 @@
+"""List and find people, faces and files."""
