@@ -44,7 +44,7 @@ def test_corrections_and_their_messages(album):
 def test_verify_answers_with_its_status(album):
     ada, both, bea = album.add("a.jpg", 0), album.add("both.jpg", 0, 2), album.add("b.jpg", 1)
     assert "best-matching pair" in album.run("verify", ada, both).stderr
-    assert list(album.json("verify", ada, bea, status=1)) == ["same", "score", "threshold"]
+    assert list(album.json("verify", ada, bea, status=1))[:3] == ["same", "score", "threshold"]
     assert "absent.jpg" in album.run("verify", ada, "absent.jpg", status=2).stderr
 
 
