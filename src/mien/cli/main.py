@@ -25,9 +25,11 @@ from mien.cli import (
     scan,
 )
 from mien.cli.common import Settings, say
+from mien.cli.parsing import Command, Commands
 from mien.errors import MienError
 
 app = typer.Typer(
+    cls=Commands,
     help="Find who is in your photos and videos, on your own computer. Begin: mien scan ~/Pictures",
     no_args_is_help=True,
     rich_markup_mode=None,  # drawing help with Rich doubles the time that it takes
@@ -48,7 +50,7 @@ for module in (
     motion,
 ):
     for command in module.COMMANDS:
-        app.command()(command)
+        app.command(cls=Command)(command)
 
 
 def _print_version(wanted: bool) -> None:
@@ -98,9 +100,11 @@ def main() -> None:
     logger.addHandler(_Messages())
     logger.setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    for stream in sys.stdout, sys.stderr:  # a pipe on Windows would get a legacy code page
+        encoding = None if stream.isatty() else "utf-8"
+        stream.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        app(prog_name="mien")
+        app(prog_name="mien", windows_expand_args=False)
     except MienError as error:
         say(str(error))
         sys.exit(2)

@@ -27,7 +27,13 @@ def expanded(given: Iterable[Any]) -> Iterator[Any]:
         if not isinstance(source, str | os.PathLike):
             yield source
         elif (path := absolute(source)).is_dir():
-            yield from (Path(e.path) for e in walk(path) if e.kind == "video" or not e.twin)
+            from mien.media.files.pairs import is_half_of
+
+            for entry in walk(path):
+                if not (
+                    entry.twin and entry.kind == "photo" and is_half_of(entry.path, entry.twin)
+                ):
+                    yield Path(entry.path)
         elif path.exists():
             yield path
         else:

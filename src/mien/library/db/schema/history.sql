@@ -20,3 +20,4 @@ CREATE TABLE changes (
     content TEXT NOT NULL
 );
 CREATE INDEX changes_by_step ON changes (step);
+CREATE INDEX changes_by_face ON changes (face);
