@@ -1,97 +1,117 @@
-"""Find the files that show some people."""
+"""Turn the words of a search into a query, and answer it with files."""
 
-import datetime
 import os
-import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import reduce
-from numbers import Integral
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mien.errors import MienError, NotFoundError
-from mien.library.db.naming import find_person, person_named
-from mien.library.db.session import Session
-from mien.library.db.store import LIST, TIME, listed
-from mien.library.records import Found, Person
+from mien.errors import NotFoundError
+from mien.library.db.folders import as_indexed, remembered_folders
+from mien.library.db.session import Session, StrPath, absolute
+from mien.library.db.store import Store
+from mien.library.recognise.who import people_meant
+from mien.library.search.query import DATED, UNDATED, Date, Query, date_prefix
+from mien.library.search.records import Findings, Found
+from mien.library.search.spans import sightings
 from mien.media.files.kinds import kind_of
 
-Span = tuple[float, float]
-Date = str | int | datetime.date
 
-_CLOSE = 1.0  # seconds between spans that read better as one
+def query_of(
+    session: Session,
+    every: Sequence[Any] = (),
+    some: Sequence[Any] = (),
+    without: Sequence[Any] = (),
+    *,
+    only: bool = False,
+    since: Date | None = None,
+    until: Date | None = None,
+    within: Sequence[StrPath] = (),
+    maybe: bool = False,
+) -> Query:
+    """People may be given in any form that `people_meant` takes."""
 
+    def ids(whom: Sequence[Any]) -> tuple[int, ...]:
+        return tuple(person for who in whom for person in people_meant(session, who))
 
-def find(
-    session: Session, whom: Sequence[Any], since: Date | None, until: Date | None
-) -> list[Found]:
-    if not whom:
-        raise MienError("Say whom to find: a name, an id or a photo.")
-    first, last = _date_prefix(since), _date_prefix(until)
-    dated, dates = (f"{TIME} BETWEEN ? AND ?", (first, last + "~")) if first or last else ("1", ())
-    sightings = []
-    for who in whom:
-        spans: dict[bytes, list[Span]] = defaultdict(list)
-        for path, start, end in session.store.rows(
-            f"""SELECT path, start, end FROM faces JOIN files USING (picture)
-            WHERE person IN {LIST} AND NOT missing AND {dated}""",
-            listed(_people_meant(session, who)), *dates,
-        ):  # fmt: skip
-            spans[path] += [] if start is None else [(start, end)]
-        sightings.append(spans)
-    return [
-        Found(Path(os.fsdecode(path)), _when([spans[path] for spans in sightings]))
-        for path in sorted(set.intersection(*map(set, sightings)))
-    ]
+    dates = date_prefix(since), date_prefix(until)
+    folders = tuple(indexed_folder(session.store, folder) for folder in within)
+    groups = tuple(ids(whom) for whom in (*([who] for who in every), some) if whom)
+    query = Query(groups, ids(without), only, *dates, folders, maybe)
+    return with_near_misses(session.store, query)
 
 
-def _people_meant(session: Session, who: Any) -> list[int]:
-    store = session.store
-    is_id = isinstance(who, Integral | Person)
-    if is_id or (isinstance(who, str) and person_named(store, who)):
-        return [find_person(store, who)]
-    if isinstance(who, str) and not os.path.isfile(os.path.expanduser(who)):  # noqa: PTH111, PTH113
-        if kind_of(who):
-            raise NotFoundError(f"There is no file {who}, and no person of that name.")
-        return [find_person(store, who)]
-    from mien.library.recognise.photo_search import people_like
-
-    return people_like(session, who)
+def with_near_misses(store: Store, query: Query) -> Query:
+    """Fill in `near`, which `maybe` and `count_maybe` need."""
+    near = (tuple(face for one in group for face in _near(store, one)) for group in query.groups)
+    return replace(query, near=tuple(near))
 
 
-def _when(each: list[list[Span]]) -> list[Span]:
-    """When they are seen together; if they never are, when any of them is."""
-    if not any(each):  # a photo; there may be thousands
-        return []
-    together = reduce(_shared, map(_joined, each))
-    return together or _joined(span for spans in each for span in spans)
+def _near(store: Store, person: int) -> list[int]:
+    return []
 
 
-def _joined(spans: Iterable[Span]) -> list[Span]:
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        if joined and start - joined[-1][1] < _CLOSE:
-            joined[-1] = joined[-1][0], max(joined[-1][1], end)
-        else:
-            joined.append((start, end))
-    return joined
+def indexed_folder(store: Store, folder: StrPath) -> Path:
+    """The library's spelling of a folder, given from the working folder or from a scanned one."""
+    if place := as_indexed(store, absolute(folder)):
+        return place
+    inside = {as_indexed(store, root / folder) for root in remembered_folders(store)} - {None}
+    if len(inside) == 1 and not absolute(folder).exists() and (place := inside.pop()):
+        return place
+    advice = " Scan it first." if absolute(folder).exists() else ""
+    raise NotFoundError(f"{absolute(folder)} is not in the library.{advice}")
 
 
-def _shared(first: list[Span], second: list[Span]) -> list[Span]:
-    overlaps = ((max(a[0], b[0]), min(a[1], b[1])) for a in first for b in second)
-    return [(start, end) for start, end in overlaps if end - start > _CLOSE / 2]
+def find(store: Store, query: Query) -> Findings:
+    condition = query.condition()
+    rows = store.rows(
+        f"SELECT path, picture, {DATED} FROM files WHERE {condition.text}", *condition.values
+    )
+    rows.sort()
+    names = [os.fsdecode(row[0]) for row in rows]
+    videos = {row[1] for row, name in zip(rows, names, strict=True) if kind_of(name) == "video"}
+    seen = sightings(store, query, videos)
+    found = Findings()
+    for name, (_, picture, dated) in zip(names, rows, strict=True):
+        spans, together = seen.get(picture) or ([], True)
+        found.append(Found(Path(name), spans, *dated.split(" "), together))
+    found.maybe = count_maybe(store, query)
+    found.undated = count_undated(store, query)
+    found.away = count_away(store, query)
+    return found
 
 
-def _date_prefix(date: Date | None) -> str:
-    """A year, a month or a day, written as the start of an ISO date."""
-    if date is None:
-        return ""
-    text = date.isoformat()[:10] if isinstance(date, datetime.date) else str(date).strip()
-    try:
-        if not re.fullmatch(r"\d{4}([-/.]\d\d?){0,2}", text):
-            raise ValueError(text)
-        parts = [int(part) for part in re.split(r"\D", text)]
-        return datetime.date(*[*parts, 1, 1][:3]).isoformat()[: 1 + 3 * len(parts)]
-    except ValueError:
-        raise MienError(f"A date is written 2019, 2019-06 or 2019-06-30; got {text!r}.") from None
+def count_maybe(store: Store, query: Query) -> int:
+    """The pictures that the query would list with `maybe`; 0 if it has that already."""
+    if query.maybe or not any(query.near):
+        return 0
+    return _count(store, replace(query, maybe=True))
+
+
+def count_undated(store: Store, query: Query) -> int:
+    """The pictures that a search by date cannot judge; 0 for any other search."""
+    return _count(store, query.at_any_time(), UNDATED) if query.since or query.until else 0
+
+
+def count_away(store: Store, query: Query) -> int:
+    """The pictures that match, but are only in scanned folders that are not there."""
+    if not (absent := [folder for folder in remembered_folders(store) if not folder.exists()]):
+        return 0
+    places = _overlap(absent, query.within) if query.within else tuple(absent)
+    no_copy = """NOT EXISTS (SELECT 1 FROM files AS copy
+        WHERE copy.picture = files.picture AND NOT copy.missing)"""
+    return _count(store, replace(query, within=places), no_copy, at_hand=False) if places else 0
+
+
+def _overlap(first: Iterable[Path], second: Sequence[Path]) -> tuple[Path, ...]:
+    """The folders that lie in one of each."""
+    pairs = (sorted((one, other)) for one in first for other in second)
+    return tuple(inner for outer, inner in pairs if inner.is_relative_to(outer))
+
+
+def _count(store: Store, query: Query, also: str = "1", *, at_hand: bool = True) -> int:
+    condition = query.condition(at_hand=at_hand)
+    return store.value(
+        f"SELECT count(DISTINCT +picture) FROM files WHERE {also} AND {condition.text}",
+        *condition.values,
+    )

@@ -10,7 +10,10 @@ from mien.library.arguments import Who
 from mien.library.db.folders import UNDER, as_indexed, under
 from mien.library.db.naming import find_person
 from mien.library.db.store import CONFIRMED, Store
-from mien.library.records import FaceRecord
+from mien.library.db import naming
+from mien.library.records import FaceRecord, Person
+from mien.library.search.finding import indexed_folder
+from mien.library.search.query import Query
 
 
 def faces(store: Store, paths: Sequence[Path], who: Who | None) -> list[FaceRecord]:
@@ -19,8 +22,7 @@ def faces(store: Store, paths: Sequence[Path], who: Who | None) -> list[FaceReco
         return face_records(store, condition, *person)
     records = []
     for path in dict.fromkeys(paths):
-        if not (place := as_indexed(store, path)):
-            raise NotFoundError(f"{path} is not in the library. Add it with `mien scan`.")
+        place = indexed_folder(store, path)
         records += face_records(store, f"{condition} AND {UNDER}", *person, *under(place))
     return records
 
