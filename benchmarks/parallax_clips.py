@@ -14,52 +14,83 @@ from scipy.spatial.transform import Rotation
 
 WIDTH, HEIGHT = 512, 288
 FRAMES = 36
-# For each kind of subject: its height as a share of the frame's, and its speed in pixels a frame.
+# For each kind: the subjects' height as a share of the frame's, their speed in pixels a frame, and
+# their number. The camera follows a lone subject, and lets several pass through its view.
 KINDS = {
-    "slow": ((0.3, 0.55), (0.5, 1.6)),
-    "thin": ((0.35, 0.6), (1.5, 6.0)),
-    "small": ((0.1, 0.2), (0.8, 4.0)),
-    "still": ((0.3, 0.3), (0.0, 0.0)),  # no subject at all
+    "slow": ((0.3, 0.65), (0.5, 1.6), 1),
+    "thin": ((0.35, 0.6), (1.5, 4.0), 1),
+    "small": ((0.1, 0.2), (0.8, 3.0), 1),
+    "herd": ((0.12, 0.4), (0.6, 7.0), 3),
+    "still": ((0.3, 0.5), (0.5, 1.6), 0),
 }
 _DISTANCE = 10.0  # of the subject
 _SPRITE = 160  # pixels along each side of a card's picture
 _PALETTES = [(140, 130, 115), (105, 125, 80), (160, 140, 105), (120, 120, 125)]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Card:
     picture: Any  # RGBA
     corners: Any  # (4, 3): top left, top right, bottom right, bottom left; y points down
 
 
 def clip(kind: str, seed: int, count: int = FRAMES) -> tuple[Any, Any]:
-    """RGB frames, and the mask of what can be seen of the subject in each."""
+    """RGB frames, and the mask of what can be seen of the subjects in each.
+
+    With an odd `seed`, a camera that follows its subject and that subject are three times as quick.
+    """
     random = np.random.default_rng([seed, list(KINDS).index(kind)])
     focal = WIDTH * random.uniform(0.9, 1.8)
-    share, pixels = (random.uniform(*limits) for limits in KINDS[kind])
-    size, pixel = share * HEIGHT * _DISTANCE / focal, _DISTANCE / focal
-    heading = random.choice([0, np.pi]) + random.normal(0, 0.4)
-    step = pixels * pixel * np.array([np.cos(heading), 0, np.sin(heading)])
-    pace = np.exp(_sway(random, count, 8, 0.3)[:, :1])
-    feet = np.cumsum(pace * step, axis=0) - step * count / 2 + (0, 0, _DISTANCE)
+    pixel = _DISTANCE / focal
+    shares, speeds, number = KINDS[kind]
+    tempo = 3 if seed % 2 and number < 2 else 1
     colour = np.array(_PALETTES[random.integers(len(_PALETTES))]) + random.normal(0, 8, 3)
     scenery = list(_scenery(random, colour, HEIGHT * pixel))
-    # Half of the subjects have the colour of the rocks.
-    coat = _paint(random, (_SPRITE, _SPRITE), colour + random.normal(0, random.choice([6, 35]), 3))
-    draw = _cyclist if kind == "thin" else _animal
+    subjects = [
+        _Subject(
+            random,
+            _cyclist if kind == "thin" else _animal,
+            colour,
+            size=random.uniform(*shares) * HEIGHT * pixel,
+            speed=np.exp(random.uniform(*np.log(speeds))) * tempo * pixel,
+            middle=(number > 1) * random.uniform(-1, 1, 3) * (0.45 * WIDTH * pixel, 0, 2),
+            count=count,
+        )
+        for _ in range(max(number, 1))
+    ]
+    aims, unrest = subjects[0].feet - (0, subjects[0].size / 2, 0), tempo
+    if number > 1:
+        aims, unrest = np.tile((0, -0.3, _DISTANCE), (count, 1)), seed % 2 / 2
     noise, quality = random.uniform(0.5, 2.5), int(random.integers(75, 95))
     frames, masks = [], []
-    cameras = _cameras(random, feet - (0, size / 2, 0), step, focal)
-    for number, (camera, place) in enumerate(zip(cameras, feet, strict=True)):
-        shape = draw(2.2 * np.pi * pixels * number / (0.45 * share * HEIGHT))
-        picture = np.dstack([coat, shape])[:, :: 1 if step[0] > 0 else -1]
-        subject = _standing(np.ascontiguousarray(picture), place, 1.3 * size, size, 0)
-        frame, mask = _seen(camera, scenery, None if kind == "still" else subject)
+    for moment, camera in enumerate(_cameras(random, aims, unrest, focal)):
+        frame, mask = _seen(camera, scenery, [each.card(moment) for each in subjects[:number]])
         frame = frame + noise * random.standard_normal((HEIGHT, WIDTH, 1), np.float32)
         stored = cv2.imencode(".jpg", _bytes(frame), [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
         frames.append(cv2.imdecode(stored, cv2.IMREAD_COLOR))
         masks.append(mask)
     return np.array(frames), np.array(masks)
+
+
+class _Subject:
+    """Walks at an uneven pace, mostly across the view. Half have the colour of the rocks."""
+
+    def __init__(
+        self, random: Any, draw: Any, rock: Any, size: float, speed: float, middle: Any, count: int
+    ) -> None:
+        heading = random.choice([0, np.pi]) + random.normal(0, 0.4)
+        way = speed * np.cumsum(np.exp(_sway(random, count, 8, 0.3)[:, 0]))
+        direction = np.array([np.cos(heading), 0, np.sin(heading)])
+        self.feet = np.outer(way - way.mean(), direction) + middle + (0, 0, _DISTANCE)
+        self.size, self._draw, self._phases = size, draw, 12 * way / size
+        self._facing = 1 if direction[0] > 0 else -1
+        self._coat = _paint(
+            random, (_SPRITE, _SPRITE), rock + random.normal(0, random.choice([6, 35]), 3)
+        )
+
+    def card(self, moment: int) -> _Card:
+        picture = np.dstack([self._coat, self._draw(self._phases[moment])])[:, :: self._facing]
+        return _standing(picture.copy(), self.feet[moment], 1.3 * self.size, self.size, 0)
 
 
 def _bytes(values: Any) -> Any:
@@ -72,13 +103,13 @@ def _sway(random: Any, count: int, frames: float, deviation: float) -> Any:
     return (deviation * paths / paths.std())[100:-100]
 
 
-def _cameras(random: Any, aims: Any, step: Any, focal: float) -> Iterator[Any]:
+def _cameras(random: Any, aims: Any, unrest: float, focal: float) -> Iterator[Any]:
     """3 x 4 matrices. The camera walks with the subject or elsewhere, and turns after it."""
     count, pixel = len(aims), _DISTANCE / focal
     time = np.arange(count)[:, None] - count / 2
     walk = random.choice([0.3, 1, 2.5]) * pixel * random.normal(size=3) * (1, 0.15, 2)
-    places = time * (walk + random.choice([0, 1]) * step) - (0, random.uniform(1.5, 5), 0)
-    places += _sway(random, count, 4, random.uniform(1, 7) * pixel)
+    places = unrest * (time * walk + _sway(random, count, 4, random.uniform(1, 7) * pixel))
+    places += random.choice([0, 1]) * (aims - aims.mean(axis=0)) - (0, random.uniform(1.5, 5), 0)
     towards = aims.mean(axis=0) + random.uniform(0.5, 1) * (aims - aims.mean(axis=0)) - places
     turns = np.column_stack(
         [
@@ -88,7 +119,8 @@ def _cameras(random: Any, aims: Any, step: Any, focal: float) -> Iterator[Any]:
         ]
     )
     turns += random.normal(0, (45, 20, 5)) / focal
-    turns += (_sway(random, count, 10, 10) + _sway(random, count, 2, random.uniform(0, 4))) / focal
+    shake = _sway(random, count, 10, 10) + _sway(random, count, 2, random.uniform(0, 3))
+    turns += np.sqrt(unrest) * shake / focal
     lens = np.array([(focal, 0, WIDTH / 2), (0, focal, HEIGHT / 2), (0, 0, 1)])
     for place, turn in zip(places, Rotation.from_euler("YXZ", turns).as_matrix(), strict=True):
         yield lens @ turn.T @ np.column_stack([np.eye(3), -place])
@@ -120,7 +152,7 @@ def _scenery(random: Any, colour: Any, view: float) -> Iterator[_Card]:
     slope, ground = (_paint(random, (640, 1280), colour + random.normal(0, 8, 3)) for _ in "ab")
     slope, ground = (cv2.cvtColor(picture, cv2.COLOR_RGB2RGBA) for picture in (slope, ground))
     yield _standing(slope, np.array((0, 0.1, far)), 2.4 * far, 0.9 * far, 0.3)
-    corners = (-1.2 * far, 0, far), (1.2 * far, 0, far), (7, 0, 2), (-7, 0, 2)
+    corners = (-1.2 * far, 0, far), (1.2 * far, 0, far), (7, 0, 3), (-7, 0, 3)
     yield _Card(ground, np.array(corners))
     for _ in range(random.integers(15, 45)):
         depth = random.uniform(0.55 * _DISTANCE, min(far, 2 * _DISTANCE))
@@ -171,16 +203,18 @@ def _cyclist(phase: float) -> Any:
     return shape
 
 
-def _seen(camera: Any, scenery: list[_Card], subject: _Card | None) -> tuple[Any, Any]:
+def _seen(camera: Any, scenery: list[_Card], subjects: list[_Card]) -> tuple[Any, Any]:
     """Paint the cards from the farthest to the nearest."""
     frame = np.full((HEIGHT, WIDTH, 3), (190, 205, 225), np.uint8)
     mask = np.zeros((HEIGHT, WIDTH), np.float32)
-    standing = [*scenery[2:], *([subject] if subject else [])]
+    standing = [*scenery[2:], *subjects]
     for card in *scenery[:2], *sorted(standing, key=lambda card: -card.corners[3, 2]):
         seen = np.column_stack([card.corners, np.ones(4)]) @ camera.T
         corners = np.float32(seen[:, :2] / seen[:, 2:])
         left, top = np.floor(corners.min(axis=0)).clip(0, (WIDTH, HEIGHT)).astype(int)
         right, bottom = np.ceil(corners.max(axis=0)).clip(0, (WIDTH, HEIGHT)).astype(int)
+        if seen[:, 2].min() < 0.1:  # it reaches behind the camera
+            left, top, right, bottom = 0, 0, WIDTH * (card is scenery[1]), HEIGHT
         if left == right or top == bottom:
             continue
         height, width = card.picture.shape[:2]
@@ -191,5 +225,5 @@ def _seen(camera: Any, scenery: list[_Card], subject: _Card | None) -> tuple[Any
         cover = cv2.warpPerspective(card.picture[..., 3], warp, size) / np.float32(255)
         colour = cv2.cvtColor(colour, cv2.COLOR_RGBA2RGB)
         frame[window] = cv2.blendLinear(colour, frame[window], cover, 1 - cover)
-        mask[window] += cover * ((card is subject) - mask[window])
+        mask[window] += cover * ((card in subjects) - mask[window])
     return frame, mask > 0.5

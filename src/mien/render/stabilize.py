@@ -11,8 +11,8 @@ import numpy as np
 from mien.media.video.frames import Frame, Planes
 from mien.media.video.reader import Video, open_video
 from mien.media.video.writer import check_video_output, writing_video
-from mien.methods.motion.camera_path import Steadying, steady_path
-from mien.methods.motion.camera_step import Step, camera_step
+from mien.methods.stabilisation.camera_path import Steadying, steady_path
+from mien.methods.stabilisation.camera_step import Step, camera_step
 from mien.methods.motion.flow import Array, Size, working_size
 from mien.methods.motion.shots import with_next
 from mien.numeric.threads import in_threads

@@ -29,16 +29,17 @@ def fit_camera(places: Array, moves: Array, trust: Array, shape: tuple[int, ...]
     """Fit samples of a flow. Those near the border count more: subjects keep to the middle."""
     terms = _terms(_centred(places, shape))
     prior = trust * (0.2 + 2 * closeness_to_border(places, shape) ** 3)
-    fitted = (terms[:, :_AFFINE] * _best_affine(terms[:, :_AFFINE], moves, prior)).sum(axis=1)
+    pairs = np.column_stack([moves.real, moves.imag]).astype(np.float64)
+    fitted = terms[:, :_AFFINE] @ _best_affine(terms[:, :_AFFINE], pairs, prior)
+    ridge = _RIDGE * np.eye(terms.shape[1])
     for _ in range(_REFITS):
-        errors = abs(moves - fitted)
-        spread = max(_LEAST_SPREAD, 2 * _middle(errors))
-        weights = prior / (1 + (errors / spread) ** 2) ** 2
+        squares = np.square(pairs - fitted) @ np.ones(2)
+        spread = max(_LEAST_SPREAD**2, 4 * _middle(squares))
+        weights = prior / np.square(1 + squares / spread)
         weighted = terms.T * weights
-        normal = weighted @ terms + _RIDGE * np.eye(terms.shape[1])
-        coefficients = np.linalg.solve(normal, (weighted * moves).sum(axis=1))
-        fitted = (terms * coefficients).sum(axis=1)
-    return CameraFit(coefficients, weights)
+        coefficients = np.linalg.solve(weighted @ terms + ridge, weighted @ pairs)
+        fitted = terms @ coefficients
+    return CameraFit(coefficients @ (1, 1j), weights)
 
 
 def camera_flow(flow: Array, trust: Array, contrast: Array, grey: Array) -> Array:
@@ -52,7 +53,8 @@ def camera_flow(flow: Array, trust: Array, contrast: Array, grey: Array) -> Arra
     fit = fit_camera(places, moves, trusts + 0.1, flow.shape)
     one, of_x, of_y, of_xx, of_xy, of_yy = fit.coefficients.astype(np.complex64)
     x, y = _centred(grid[:1], flow.shape).real, _centred(grid[:, :1], flow.shape).imag
-    return (one + x * (of_x + x * of_xx)) + y * (of_y + y * of_yy) + y * (x * of_xy)
+    by_power_of_y = np.vstack([one + x * (of_x + x * of_xx), of_y + x * of_xy, of_yy + 0 * x])
+    return (y ** np.arange(3, dtype=np.float32)).astype(np.complex64) @ by_power_of_y
 
 
 def _centred(places: Array, shape: tuple[int, ...]) -> Array:
@@ -70,15 +72,13 @@ def _best_affine(terms: Array, moves: Array, prior: Array) -> Array:
     chosen = terms[triples]
     turned = chosen.swapaxes(1, 2)
     normal = turned @ chosen + _RIDGE * np.eye(_AFFINE)
-    maps = np.linalg.solve(normal, turned @ moves[triples, None])[..., 0]
+    maps = np.linalg.solve(normal, turned @ moves[triples])
     judges = np.s_[:: max(1, len(moves) // _JUDGES)]
-    errors = np.hypot(
-        maps.real @ terms[judges].T - moves[judges].real,
-        maps.imag @ terms[judges].T - moves[judges].imag,
-        dtype=np.float32,
-    )
-    spread = max(_LEAST_TRIAL_SPREAD, 2 * _middle(errors).min())
-    return maps[(np.minimum(errors, spread) ** 2 * prior[judges]).sum(axis=1).argmin()]
+    errors = maps.T.swapaxes(1, 2).astype(np.float32) @ terms[judges].T.astype(np.float32)
+    errors -= moves[judges].T[:, None].astype(np.float32)
+    squares = np.square(errors, out=errors).sum(axis=0)
+    spread = max(_LEAST_TRIAL_SPREAD**2, 4 * _middle(squares).min())
+    return maps[(np.minimum(squares, spread) @ prior[judges].astype(np.float32)).argmin()]
 
 
 def _middle(values: Array) -> Array:

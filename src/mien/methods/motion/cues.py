@@ -1,5 +1,6 @@
 """What a frame and its two neighbours say about each of its cells."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import cv2
@@ -42,6 +43,10 @@ class Cues(NamedTuple):
     flow_error: Array
     change: Array  # the higher of the two
     contrast: Array  # grey levels a pixel
+
+    @classmethod
+    def stacked(cls, frames: Iterable["Cues"]) -> "Cues":
+        return cls(*map(np.stack, zip(*frames, strict=True)))
 
 
 def link(image: Array, neighbour: Array, flow: Array, reverse: Array) -> Link:

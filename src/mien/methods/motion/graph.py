@@ -32,15 +32,15 @@ class Tracks:
             _ties(cells[t + 1], behind[t + 1], cues.trust_behind[t + 1], padded[t]) for t in pairs
         ]
 
+    def future(self, values: Array, decay: float) -> Array:
+        """Sum along each cell's track from its own frame on, with `decay` a frame."""
+        return _carried(values[::-1], self._ahead[::-1], decay)[::-1]
+
+    def past(self, values: Array, decay: float) -> Array:
+        return _carried(values, self._behind, decay)
+
     def total(self, values: Array, decay: float) -> Array:
-        """Sum along each cell's past and future, with `decay` a frame."""
-        flat = values.reshape(len(values), -1)
-        future, past = flat.copy(), flat.copy()
-        for t, ties in reversed(list(enumerate(self._ahead))):
-            future[t] += decay * (ties @ future[t + 1])
-        for t, ties in enumerate(self._behind):
-            past[t + 1] += decay * (ties @ past[t])
-        return (future + past - flat).reshape(values.shape)
+        return self.future(values, decay) + self.past(values, decay) - values
 
     def mean(self, values: Array, weights: Array, decay: float) -> Array:
         return self.total(values * weights, decay) / self.total(weights, decay)
@@ -83,6 +83,13 @@ def barrier_from_border(velocity: Array, free_step: Array) -> Array:
                 ):
                     np.minimum(line, before + jump, out=line)
     return np.moveaxis(barrier, -1, 0).copy()
+
+
+def _carried(values: Array, ties: list[sparse.coo_array], decay: float) -> Array:
+    sums = values.reshape(len(values), -1).copy()
+    for before, frame, matrix in zip(sums, sums[1:], ties, strict=False):
+        frame += decay * (matrix @ before)
+    return sums.reshape(values.shape)
 
 
 def _planes(*features: Array) -> Array:

@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 
 from mien.methods.motion.cues import Cues, Link, link, measure
-from mien.methods.motion.evidence import chance_of_motion
+from mien.methods.motion.decision import chance_of_motion, fitted_rounds
+from mien.methods.motion.evidence import Evidence
 from mien.methods.motion.flow import Array, Size, optical_flow, resized
 from mien.methods.motion.shots import as_grey, with_next
 from mien.numeric.threads import in_threads
@@ -46,7 +47,7 @@ class _Pair(NamedTuple):
     back: Link | None  # from the next frame to this one
 
 
-class _Measured(NamedTuple):
+class Measured(NamedTuple):
     image: Array
     flow: Array | None
     camera: Array | None
@@ -59,10 +60,11 @@ def stream_motion(images: Iterable[Array], form: Form = "enhanced") -> Iterator[
         return _as_published(images)
     if form != "enhanced":
         raise ValueError(f"form is one of 'enhanced', 'published'; got {form!r}.")
-    return in_threads(_outline, _decided(_measured(images)))
+    return in_threads(outline, _decided(measured(images)))
 
 
-def _measured(images: Iterable[Array]) -> Iterator[_Measured]:
+def measured(images: Iterable[Array]) -> Iterator[Measured]:
+    """Each image with its flow and the cues of its cells."""
     pairs = in_threads(_link_both_ways, with_next(images))
     return in_threads(_measure, pairwise(chain([_Pair(np.empty(0), None, None)], pairs)))
 
@@ -78,18 +80,18 @@ def _link_both_ways(images: tuple[Array, Array | None]) -> _Pair:
     )
 
 
-def _measure(pairs: tuple[_Pair, _Pair]) -> _Measured:
+def _measure(pairs: tuple[_Pair, _Pair]) -> Measured:
     (_, _, behind), (image, ahead, _) = pairs
     cells = measure(image, ahead, behind) if ahead or behind else None
     if ahead is None:
-        return _Measured(image, None, None, cells)
-    return _Measured(image, ahead.flow, ahead.camera, cells)
+        return Measured(image, None, None, cells)
+    return Measured(image, ahead.flow, ahead.camera, cells)
 
 
-def _decided(frames: Iterable[_Measured]) -> Iterator[tuple[_Measured, Array | None]]:
+def _decided(frames: Iterable[Measured]) -> Iterator[tuple[Measured, Array | None]]:
     """Each frame with its cells' chances, from overlapping windows within each shot."""
     window: list[Cues] = []
-    waiting: list[_Measured] = []
+    waiting: list[Measured] = []
     for frame in frames:
         if frame.cells is None:
             yield frame, None
@@ -98,15 +100,16 @@ def _decided(frames: Iterable[_Measured]) -> Iterator[tuple[_Measured, Array | N
         waiting.append(frame)
         shot_ends = frame.flow is None
         if shot_ends or len(waiting) == BATCH + CONTEXT:
-            stacked = Cues(*map(np.stack, zip(*window, strict=True)))
-            chances = chance_of_motion(stacked, frame.image.shape)[-len(waiting) :]
+            evidence = Evidence(Cues.stacked(window), frame.image.shape)
+            chances = chance_of_motion(evidence, fitted_rounds())[-len(waiting) :]
+            del evidence  # it is large, and this generator lives on
             ready = len(waiting) if shot_ends else BATCH
             for chance in chances[:ready]:
                 yield waiting.pop(0), chance
             window = [] if shot_ends else window[-2 * CONTEXT :]
 
 
-def _outline(decided: tuple[_Measured, Array | None]) -> FrameMotion:
+def outline(decided: tuple[Measured, Array | None]) -> FrameMotion:
     """From cells back to pixels, following the edges of the picture."""
     (image, flow, camera, cells), chances = decided
     if cells is None or chances is None or chances.max() <= 0.5:

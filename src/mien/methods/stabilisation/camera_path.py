@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mien.methods.motion.camera_step import Step
+from mien.methods.stabilisation.camera_step import Step
 from mien.methods.motion.flow import Array, Size
 
 SMOOTH_SECONDS = 2.0  # sway that is faster than this is shake

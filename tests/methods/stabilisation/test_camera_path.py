@@ -5,8 +5,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mien.methods.motion.camera_path import MOST_CROP, _excess, steady_path
-from mien.methods.motion.camera_step import STILL, Step, camera_step
+from mien.methods.stabilisation.camera_path import MOST_CROP, _excess, steady_path
+from mien.methods.stabilisation.camera_step import STILL, Step, camera_step
 from tests.support.motion import HEIGHT, WIDTH, film
 
 SIZE = (640, 360)

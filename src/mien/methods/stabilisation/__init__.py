@@ -1,0 +1,1 @@
+"""Measure a camera's path through a video, and smooth it."""
