@@ -5,10 +5,25 @@ from mien.library.db.session import Calls, StrPath, absolute
 from mien.library.records import (
     Exported,
 )
+from mien.library.arguments import flat
+from mien.library.db.guard import refuse_indexed
+from mien.library.search import finding
+from mien.library.search.calls import Searching
+from mien.library.search.records import Findings
 from mien.progress import Progress, silent
 
 
 class Delivering(Calls):
+    def find(self, *who: object, **options: object) -> Findings:
+        """The files that show all of these people, each given by name, by id or by a photo."""
+        if not (flat(who) or options):
+            raise MienError("Say whom to find: a name, an id or a photo.")
+        return finding.find(self._store, Searching.query(self, *who, **options))
+
+    def check_output(self, out: StrPath) -> None:
+        """Raise `MienError` if `out` is the library or one of its files."""
+        refuse_indexed(self._store, absolute(out))
+
     def export(
         self,
         *,

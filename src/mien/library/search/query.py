@@ -23,7 +23,7 @@ DATED = """iif(files.date_source != 'file', files.date || ' ' || files.date_sour
     (SELECT copy.date || ' ' || copy.date_source FROM files AS copy INDEXED BY files_by_picture
         WHERE copy.picture = files.picture AND copy.path != files.path
             AND copy.date_source != 'file' ORDER BY length(copy.date) DESC LIMIT 1),
-    files.date || ' file'))"""
+    ifnull(files.date, ifnull(taken, strftime('%Y-%m-%dT%H:%M:%S', mtime_ns / 1e9, 'unixepoch'))) || ' file'))"""
 _BORROWED = f"substr({DATED}, 1, instr({DATED}, ' ') - 1)"
 DATE = f"iif(files.date_source != 'file', files.date, {_BORROWED})"
 UNDATED = f"(files.date_source = 'file' AND {DATED} GLOB '* file')"
