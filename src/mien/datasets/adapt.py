@@ -18,8 +18,7 @@ from mien.models.loading import load
 from mien.models.pipeline.arcface import ArcFaceEmbedder
 from mien.models.runtime.network import best_network
 from mien.models.thresholds import Thresholds
-from mien.numeric.arrays import Array, unit_rows
-from mien.numeric.whitening import class_means
+from mien.numeric.arrays import Array, class_means, unit_rows
 from mien.people.judging import Pairs, recalibrated
 from mien.progress import Progress, silent
 

@@ -30,10 +30,10 @@ def unit_rows(rows: Array) -> Array:
 
 def class_sums(rows: Array, labels: Array) -> Array:
     """A row for each class; `labels` number them from 0."""
-    order = np.argsort(labels, kind="stable")
-    present, starts = np.unique(labels[order], return_index=True)
     sums = np.zeros((labels.max(initial=-1) + 1, *rows.shape[1:]), rows.dtype)
-    sums[present] = np.add.reduceat(rows[order], starts)
+    for order in batches(np.argsort(labels, kind="stable"), 1024):  # no copy of all rows is made
+        present, starts = np.unique(labels[order], return_index=True)
+        sums[present] += np.add.reduceat(rows[order], starts)
     return sums
 
 

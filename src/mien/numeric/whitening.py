@@ -4,14 +4,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from mien.numeric.arrays import Array, unit_rows
-
-
-def class_means(vectors: Array, people: Array) -> Array:
-    """A row for each of the people, who are numbered from 0."""
-    sums = np.zeros((people.max() + 1, vectors.shape[1]))
-    np.add.at(sums, people, vectors)
-    return sums / np.maximum(np.bincount(people), 1)[:, None]
+from mien.numeric.arrays import Array, class_means, unit_rows
 
 
 def fit_whitening(vectors: Array, people: Array, shrinkage: float) -> Array:

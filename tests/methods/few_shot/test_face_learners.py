@@ -11,7 +11,13 @@ from scipy import linalg
 
 from mien.methods import QuadTreeClassifier, QuadTreeEnsemble
 from mien.methods.few_shot.adaptive_blocks import knapsack
-from mien.methods.few_shot.discriminants import Neighbours, pca_lda, shrunk_lda, vote
+from mien.methods.few_shot.discriminants import (
+    Neighbours,
+    discriminant_basis,
+    pca_lda,
+    shrunk_lda,
+    vote,
+)
 from mien.methods.few_shot.face_maps import _blurred, detail_maps, shape_maps, small_faces
 from mien.methods.few_shot.face_trees import discriminance
 from mien.methods.few_shot.quadtree_ensemble import select_learners
@@ -96,7 +102,16 @@ def test_a_tree_of_one_leaf_is_the_plain_learner():
     leaf = QuadTree(np.zeros((32, 32)), 3).partition(lambda _, variance: variance > 0)
     (root,) = Hierarchy([leaf], "published").roots(FACES[:, None, None], LABELS)
     rows = FACES.reshape(len(FACES), -1)
-    np.testing.assert_allclose(root, pca_lda(rows, LABELS)(rows))
+    np.testing.assert_allclose(root, discriminant_basis(rows, LABELS)(rows))
+
+
+def test_a_discriminant_basis_is_orthonormal_and_starts_with_the_best_axis():
+    rows = FACES.reshape(len(FACES), -1)
+    axes = discriminant_basis(rows, LABELS).axes
+    np.testing.assert_allclose(axes.T @ axes, np.eye(axes.shape[1]), atol=1e-9)
+    spare = len(rows) - LABELS.max() - 1
+    best = pca_lda(rows, LABELS, most_axes=-(-spare // 2)).axes[:, 0]
+    assert abs(axes[:, 0] @ best) == pytest.approx(1)
 
 
 def test_enhanced_roots_have_length_one_and_fewer_entries_than_people():

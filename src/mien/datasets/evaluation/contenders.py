@@ -27,7 +27,7 @@ USUAL_CLASSIFIERS = {
     **{name: family() for name, family in _FAMILIES.items()},
     "no-tree": QuadTreeEnsemble(tree=False),
     "eigenfaces": Eigenfaces(),
-    "fisherfaces": QuadTreeEnsemble(form="published", tree=False),
+    "fisherfaces": QuadTreeEnsemble(form="published", tree=False, shrinkage=0),
 }
 CLASSIFIERS = USUAL_CLASSIFIERS | {
     f"{name}-published": family(form="published") for name, family in _FAMILIES.items()

@@ -6,9 +6,9 @@ Labels count from 0, and every label up to the largest occurs.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 
-from mien.numeric.arrays import Array, batches, unit_rows
+from mien.numeric.arrays import Array, batches, class_means, unit_rows
 
 _NEGLIGIBLE = 1e-6  # an eigenvalue below this share of the largest is rounding error
 
@@ -46,12 +46,6 @@ def vote(scores: list[Array]) -> Array:
     return firsts.sum(axis=0) + unit_rows(stacked).mean(axis=0) / 2
 
 
-def class_means(rows: Array, labels: Array) -> Array:
-    counts = np.bincount(labels)
-    shares = (1 / counts[labels]).astype(rows.dtype)
-    return sparse.csr_array((shares, (labels, np.arange(len(rows))))) @ rows
-
-
 def principal_axes(rows: Array, n_axes: int) -> Projection:
     """PCA, from the smaller of the scatter and the Gram matrix."""
     mean = rows.mean(axis=0, dtype=np.float64)
@@ -62,17 +56,28 @@ def principal_axes(rows: Array, n_axes: int) -> Projection:
     return Projection(mean, unit_rows(axes.T @ centred).T if wide else axes)
 
 
-def pca_lda(rows: Array, labels: Array) -> Projection:
-    """Fisherfaces: PCA to `n_faces - n_people` axes, then LDA to axes of length 1.
+def pca_lda(rows: Array, labels: Array, most_axes: int | None = None) -> Projection:
+    """Fisherfaces: PCA to `n_faces - n_people` axes or `most_axes`, then LDA to axes of length 1.
 
     With one image a person there is no scatter within people, and it is PCA alone.
     """
     spare = len(rows) - labels.max() - 1
-    pca = principal_axes(rows, spare or len(rows))
+    pca = principal_axes(rows, most_axes or spare or len(rows))
     if not spare:
         return pca
     lda = shrunk_lda(pca(rows), labels, shrinkage=1e-9)
     return Projection(pca.mean, pca.axes @ unit_rows(lda.axes.T).T)
+
+
+def discriminant_basis(rows: Array, labels: Array) -> Projection:
+    """PCA and LDA whose output can bear another round of both.
+
+    Fisherfaces squeeze each training person to a point, which misleads whatever learns from them
+    next. So PCA keeps half as many axes, and LDA's axes are made orthonormal, in their order.
+    """
+    spare = len(rows) - labels.max() - 1
+    fisher = pca_lda(rows, labels, most_axes=-(-spare // 2))
+    return Projection(fisher.mean, np.linalg.qr(fisher.axes)[0] * fisher.axes.any(axis=0))
 
 
 def shrunk_lda(

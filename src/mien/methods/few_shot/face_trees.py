@@ -4,10 +4,9 @@ import cv2
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from mien.methods.few_shot.discriminants import class_means
 from mien.methods.few_shot.face_classifier import FaceClassifier
 from mien.methods.few_shot.face_maps import SIDE, pixel_faces, small_faces
-from mien.numeric.arrays import Array
+from mien.numeric.arrays import Array, class_means
 from mien.numeric.quadtree import Partition, QuadTree
 
 DEPTH = 3  # leaves of 4 x 4 pixels

@@ -8,10 +8,10 @@ from sklearn.svm import LinearSVC
 
 from mien.methods.choices import check_choice
 from mien.methods.face_arrays import Form
-from mien.methods.few_shot.discriminants import class_means, shrunk_lda
+from mien.methods.few_shot.discriminants import shrunk_lda
 from mien.methods.few_shot.face_classifier import FaceClassifier
 from mien.methods.few_shot.pyramid_lbp import GRIDS, PyramidLBP
-from mien.numeric.arrays import Array, unit_rows
+from mien.numeric.arrays import Array, class_means, unit_rows
 
 _SHRINKAGE = 0.01
 _FOLDS = 5

@@ -8,7 +8,13 @@ from numpy.typing import ArrayLike
 from sklearn.base import TransformerMixin
 
 from mien.methods.face_arrays import Form
-from mien.methods.few_shot.discriminants import Neighbours, Projection, pca_lda, shrunk_lda, vote
+from mien.methods.few_shot.discriminants import (
+    Neighbours,
+    Projection,
+    discriminant_basis,
+    shrunk_lda,
+    vote,
+)
 from mien.methods.few_shot.face_maps import SIDE, detail_maps, pixel_faces, shape_maps, small_faces
 from mien.methods.few_shot.face_trees import FaceTreeClassifier, cut_at_half_variance, ladder
 from mien.numeric.arrays import Array, unit_rows
@@ -147,7 +153,11 @@ class Hierarchy:
             ])  # fmt: skip
         enhanced = self._form == "enhanced"
         if labels is not None and node not in self._nodes:
-            fitted = shrunk_lda(rows, labels, _SHRINKAGE) if enhanced else pca_lda(rows, labels)
+            fitted = (
+                shrunk_lda(rows, labels, _SHRINKAGE)
+                if enhanced
+                else discriminant_basis(rows, labels)
+            )
             self._nodes[node] = fitted.first(width)
         return unit_rows(self._nodes[node](rows)) if enhanced else self._nodes[node](rows)
 

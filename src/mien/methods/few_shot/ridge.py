@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import linalg
 
-from mien.methods.few_shot.discriminants import Projection, class_means
-from mien.numeric.arrays import Array
+from mien.methods.few_shot.discriminants import Projection
+from mien.numeric.arrays import Array, class_means
 
 
 def fit_ridge(

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mien.methods.few_shot.discriminants import Neighbours, pca_lda, vote
+from mien.methods.few_shot.discriminants import Neighbours, pca_lda, shrunk_lda, vote
 from mien.methods.few_shot.face_maps import (
     detail_maps,
     halved,
@@ -35,33 +35,45 @@ class EncodedFaceClassifier(FaceTreeClassifier):
             self._learners = MergedRidge(faces, labels, self.fine_share_)
             self.detail_weight_ = self._learners.detail_weight
         else:
-            self._learners = FisherVote(faces, labels, cells, self.equalize)
+            self._learners = FisherVote(faces, labels, cells, self.equalize, self._shrinkage())
             self.detail_weight_ = 0.0
+
+    def _shrinkage(self) -> float:
+        """Of the published form's LDA."""
+        return 0.0
 
     def _score_classes(self, images: Array) -> Array:
         return self._learners(small_faces(images))
 
 
 class FisherVote:
-    """As published: PCA, LDA and the nearest neighbour on each encoding, then a vote."""
+    """As published: PCA, LDA and the nearest neighbour on each encoding, then a vote.
 
-    def __init__(self, faces: Array, labels: Array, cells: Array, equalize: bool) -> None:
-        self._equalize = equalize
+    With `shrinkage`, PCA keeps every axis and the projected faces are scaled to length 1.
+    """
+
+    def __init__(
+        self, faces: Array, labels: Array, cells: Array, equalize: bool, shrinkage: float
+    ) -> None:
+        self._equalize, self._is_shrunk = equalize, shrinkage > 0
         self._cells, self._repeats = np.unique(cells, axis=0, return_counts=True)
         self._learners = []
         pixels = pixel_faces(faces, equalize)
         for fine in self._cells:
             rows = encode(pixels, fine)
-            project = pca_lda(rows, labels)
-            self._learners.append((project, Neighbours(project(rows), labels)))
+            project = shrunk_lda(rows, labels, shrinkage) if shrinkage else pca_lda(rows, labels)
+            self._learners.append((project, Neighbours(self._scaled(project(rows)), labels)))
 
     def __call__(self, faces: Array) -> Array:
         pixels, scores = pixel_faces(faces, self._equalize), []
         for fine, repeats, (project, nearest) in zip(
             self._cells, self._repeats, self._learners, strict=True
         ):
-            scores += [nearest(project(encode(pixels, fine)))] * repeats
+            scores += [nearest(self._scaled(project(encode(pixels, fine))))] * repeats
         return vote(scores)
+
+    def _scaled(self, features: Array) -> Array:
+        return unit_rows(features) if self._is_shrunk else features
 
 
 class MergedRidge:

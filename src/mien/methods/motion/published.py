@@ -4,7 +4,14 @@ import cv2
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
-from mien.methods.motion.flow import Array, as_complex, as_pairs
+from mien.methods.motion.flow import (
+    Array,
+    as_complex,
+    as_pairs,
+    closeness_to_border,
+    optical_flow,
+    pixel_grid,
+)
 from mien.methods.motion.helmholtz import FlowDecomposition, decompose_flow
 from mien.numeric.quadtree import Partition, QuadTree
 
@@ -15,6 +22,14 @@ _SETTLED = 0.05  # share of the tree's nodes
 _MOST_OUTLIERS = 0.95
 _DEGREE = 5
 _STRIDE = 4
+_REFINEMENTS = 10
+
+
+def variational_flow(grey: Array, other: Array) -> Array:
+    """The usual flow, refined under Brox's energy, by which the source measures its own."""
+    refinement = cv2.VariationalRefinement.create()
+    refinement.setFixedPointIterations(_REFINEMENTS)
+    return as_complex(refinement.calc(grey, other, as_pairs(optical_flow(grey, other))))
 
 
 def published_camera_flow(flow: Array) -> Array:
@@ -28,6 +43,12 @@ def published_camera_flow(flow: Array) -> Array:
     inliers = ~_outliers(abs(flow - _mixed(parts, share)))
     smooth = (_polynomial(part, inliers) for part in (parts.potential, parts.stream_function))
     return _mixed(FlowDecomposition(*smooth), share)
+
+
+def object_speeds(flow: Array, camera: Array) -> Array:
+    """Faded towards the border, where a fitted polynomial goes wild."""
+    outwards = closeness_to_border(pixel_grid(*flow.shape), flow.shape)
+    return abs(flow - camera) * (1 - outwards**4)
 
 
 def otsu_mask(speeds: Array) -> Array:

@@ -120,16 +120,17 @@ def outline(decided: tuple[Measured, Array | None]) -> FrameMotion:
 
 
 def _as_published(images: Iterable[Array]) -> Iterator[FrameMotion]:
-    from mien.methods.motion.published import otsu_mask, published_camera_flow
+    from mien.methods.motion import published
 
     def segment(pairs: tuple[tuple[Array, Array | None], ...]) -> FrameMotion:
         (previous, continued), (image, following) = pairs
         if following is None and continued is None:
             return FrameMotion(np.zeros(image.shape[:2], np.float32))
         # The last frame of a shot has only the flow back.
-        flow = optical_flow(as_grey(image), as_grey(previous if following is None else following))
-        camera = published_camera_flow(flow)
-        mask = otsu_mask(abs(flow - camera))
+        other = previous if following is None else following
+        flow = published.variational_flow(as_grey(image), as_grey(other))
+        camera = published.published_camera_flow(flow)
+        mask = published.otsu_mask(published.object_speeds(flow, camera))
         return FrameMotion(mask) if following is None else FrameMotion(mask, flow, camera)
 
     return in_threads(segment, pairwise(chain([(np.empty(0), None)], with_next(images))))

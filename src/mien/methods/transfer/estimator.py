@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from mien.methods.choices import check_choice
 from mien.methods.face_arrays import FORMS, Form
-from mien.numeric.arrays import Array, unit_rows
-from mien.numeric.whitening import class_means, fit_whitening, with_matrix
+from mien.numeric.arrays import Array, class_means, unit_rows
+from mien.numeric.whitening import fit_whitening, with_matrix
 from mien.progress import Progress, silent
 
 if TYPE_CHECKING:

@@ -12,8 +12,7 @@ from mien.methods.face_arrays import grey_levels
 from mien.methods.transfer.networks import SMALL_SIDE, TunableGraph, small_network
 from mien.methods.transfer.spoiling import Damage, damage_like, varied
 from mien.methods.transfer.training import Head, Task, Trainer, planes
-from mien.numeric.arrays import Array, unit_rows
-from mien.numeric.whitening import class_means
+from mien.numeric.arrays import Array, class_means, unit_rows
 from mien.progress import Progress
 
 Labelled = tuple[Array, Array]  # faces, and their people numbered from 0
