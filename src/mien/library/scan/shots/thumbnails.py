@@ -81,6 +81,16 @@ class Preview:
         is_telling = (count >= _LEAST_CELLS) & (spreads.min(0) >= _LEAST_CONTRAST * count**0.5)
         return np.where(is_telling, (a * b).sum(1) / np.maximum(spreads.prod(0), 1e-6), 0)
 
+    def misfit(self, thumbnail: NDArray[Any], size: Size, move: Moves) -> float:
+        """The worst cell's error, as a share of the contrast, once a tone curve is allowed for."""
+        predicted, shown = self._cells(len(thumbnail), np.asarray(size), move[None], whole=True)
+        seen, stored = predicted[shown] / 255, thumbnail.ravel()[shown[0]]
+        if len(seen) < _LEAST_CELLS // 2:
+            return 1.0
+        curve = np.vander(seen, 3)
+        errors = curve @ np.linalg.lstsq(curve, stored)[0] - stored
+        return float(np.abs(errors).max() / max(stored.std(), 1))
+
     def refine(
         self, thumbnail: NDArray[Any], size: Size, move: Moves, pivot: Any, step: float
     ) -> tuple[Moves, float]:
@@ -102,7 +112,7 @@ class Preview:
                 zoom, step = zoom / 2, step / 2
         return move, float(fits[best])
 
-    def _cells(self, side: int, sizes: NDArray[Any], moves: Moves) -> tuple[Any, Any]:
+    def _cells(self, side: int, sizes: Any, moves: Moves, whole: bool = False) -> tuple[Any, Any]:
         """The mean of this picture under each cell of the old one, and whether it has that cell."""
         cell = (sizes / side).reshape(-1, 1, 2)
         to_preview = (self._side / np.array(self.size))[:, None]
@@ -118,4 +128,5 @@ class Preview:
             return cv2.remap(self._sums, x[:, 0], y[:, 1], cv2.INTER_LINEAR)
 
         total = at(high, high) - at(low, high) - at(high, low) + at(low, low)
-        return total / np.maximum(area, 1e-6), area >= _LEAST_COVER * 4 * reach.prod(1)
+        least = (0.95 if whole else _LEAST_COVER) * 4 * reach.prod(1)
+        return total / np.maximum(area, 1e-6), area >= least
