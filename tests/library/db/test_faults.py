@@ -1,4 +1,5 @@
 import sqlite3
+import threading
 from contextlib import closing
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from mien import Library
 from mien.errors import LibraryError
 from mien.library.db import store
+from tests.support.library import EXECUTOR
 
 
 @pytest.mark.parametrize("content", [b"x", b"Dear diary, " * 100])
@@ -58,3 +60,27 @@ def test_a_second_writer_is_told_to_wait(album, monkeypatch):
         with album.library._store.writing(), pytest.raises(LibraryError, match="Another mien"):
             second.name(1, "Bea")
     assert album.names() == {"a0": "Ada"}
+
+
+def test_a_scan_outwaits_a_long_reader(album, monkeypatch):
+    album.fill(a=1)
+    monkeypatch.setattr(store, "_PATIENCE", 0.05)
+    with closing(sqlite3.connect(album.library.path, check_same_thread=False)) as reader:
+        reader.executescript("BEGIN; SELECT * FROM faces")
+        ending = threading.Timer(0.8, reader.rollback)
+        ending.start()
+        assert album.fill(b=1).faces == 2
+        ending.join()
+
+
+def test_an_old_sqlite_gets_a_clear_message(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    with pytest.raises(LibraryError, match=r"needs SQLite 3\.35"):
+        Library(tmp_path / "new.mien")
+
+
+def test_a_model_that_was_chosen_is_remembered(album):
+    album.add("a0.jpg", 0)
+    with Library(album.library.path, model="classic") as chosen:
+        chosen.scan(album.folder, executor=EXECUTOR)
+    assert album.scan().model == "classic"

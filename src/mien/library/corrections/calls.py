@@ -188,14 +188,16 @@ class Correcting(Calls):
 
         face_corrections.reject(self._store, flat(faces), shown_as)
 
-    def ignore(self, *faces: FaceIds, person: Who | None = None, clear: bool = False) -> None:
+    def ignore(
+        self, *faces: FaceIds, person: Who | Iterable[Who] | None = None, clear: bool = False
+    ) -> None:
         """Hide faces that are of no interest, such as a poster or a passer-by.
 
         Parameters
         ----------
         *faces : int or FaceRecord, or lists of them
-        person : int, str or Person, optional
-            In place of `faces`: all that this person has now.
+        person : int, str or Person, or a list of them, optional
+            In place of `faces`: all that these people have now.
         clear : bool
             Bring them back, with no name. Faces that were in one group return as one.
 
@@ -214,11 +216,11 @@ class Correcting(Calls):
         elif given:
             raise MienError("Give either faces or a person, but not both.")
         elif clear:
-            person_corrections.bring_person_back(self._store, person)
+            person_corrections.bring_people_back(self._store, flat([person]))
         else:
-            person_corrections.ignore_person(self._store, person)
+            person_corrections.ignore_people(self._store, flat([person]))
 
-    def mark(self, file: StrPath, box: "hints.Box", person: Who) -> int:
+    def mark(self, file: StrPath, box: "hints.Box", person: Who, *, only: bool = False) -> int:
         """Tag a face that the scan missed. A box round a known face assigns that one.
 
         Parameters
@@ -229,6 +231,8 @@ class Correcting(Calls):
             In the upright photo's pixels.
         person : int, str or Person
             A name that no one has makes a new person.
+        only : bool
+            As for `assign`.
 
         Returns
         -------
@@ -242,7 +246,7 @@ class Correcting(Calls):
         """
         from mien.library.corrections.marking import mark_face
 
-        return mark_face(self._session, absolute(file), box, person)
+        return mark_face(self._session, absolute(file), box, person, only=only)
 
     def choose_cover(self, face: FaceId) -> None:
         """Have a face stand for its person, in lists and as their exported portrait.

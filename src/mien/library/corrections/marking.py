@@ -23,7 +23,7 @@ _SAME_BOX = 0.5  # overlap (IoU) from which two boxes mark one face
 _OFF_CENTRE = 0.25  # of a box's side: how far from its middle the face that it means may be
 
 
-def mark_face(session: Session, path: Path, box: Box, who: Who) -> int:
+def mark_face(session: Session, path: Path, box: Box, who: Who, *, only: bool) -> int:
     """Confirm the face in a box that the user drew, adding it if the scan missed it."""
     store = session.store
     picture, box = _within_photo(store, as_indexed(store, path) or path, box)
@@ -37,7 +37,7 @@ def mark_face(session: Session, path: Path, box: Box, who: Who) -> int:
             face = store_face(store, picture, found) if found else add_box(store, picture, box)
             store.run("INSERT INTO drawn (face, time) VALUES (?, ?)", face, store.now)
         target = person_or_new(store, who)
-        move_faces(recording, [face], target, f"mark face {face} as", only=False)
+        move_faces(recording, [face], target, f"mark face {face} as", only=only)
     return face
 
 

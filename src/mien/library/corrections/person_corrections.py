@@ -50,7 +50,7 @@ def clear_name(store: Store, who: Who) -> int:
 def merge(store: Store, whom: Sequence[Who]) -> int:
     """Returns the id that is kept: the named person's, else the first."""
     with step(store) as recording:
-        people = list(dict.fromkeys(naming.find_person(store, who) for who in whom))
+        people = _distinct(store, whom)
         if len(people) < 2:
             raise MienError("Merging takes two or more different people.")
         names = {person: text for person in people if (text := naming.name_of(store, person))}
@@ -88,31 +88,33 @@ def keep_together(store: Store, who: Who) -> None:
         recording.description = f"keep {naming.label_of(store, person)} as one person"
 
 
-def ignore_person(store: Store, who: Who) -> None:
+def ignore_people(store: Store, whom: Sequence[Who]) -> None:
     """Their statements stay, out of force, so that they can come back whole."""
     with step(store) as recording:
-        person = naming.find_person(store, who)
-        label, faces = naming.label_of(store, person), statements.faces_of(store, person)
-        if not faces:
-            raise MienError(f"No face is shown as {label}, so there is nothing to ignore.")
-        recording.description = f"ignore {label} ({_size(store, person)})"
-        _unite(store, person)
-        store.run(
-            f"REPLACE INTO ignored (face, former, time) SELECT value, ?, ? FROM {LIST}",
-            person, store.now, listed(faces),
-        )  # fmt: skip
-        statements.show_as(store, faces, None)
+        people = _distinct(store, whom)
+        labels = listing([naming.label_of(store, person) for person in people])
+        for person in people:
+            if not (faces := statements.faces_of(store, person)):
+                raise MienError(f"No face is shown as {naming.label_of(store, person)}.")
+            _unite(store, person)
+            store.run(
+                f"REPLACE INTO ignored (face, former, time) SELECT value, ?, ? FROM {LIST}",
+                person, store.now, listed(faces),
+            )  # fmt: skip
+            statements.show_as(store, faces, None)
+        recording.description = f"ignore {labels} ({counted(recording.moved(), 'face')})"
 
 
-def bring_person_back(store: Store, who: Who) -> None:
+def bring_people_back(store: Store, whom: Sequence[Who]) -> None:
     with step(store) as recording:
-        person = naming.find_person(store, who, or_ignored=True)
-        faces = store.column("SELECT face FROM ignored WHERE former = ?", person)
-        if not faces:
-            raise MienError(f"No face of {naming.label_of(store, person)} is ignored.")
-        recording.description = f"bring back {naming.label_of(store, person)}"
-        bring_back(store, faces)
-        recording.description += f" ({counted(recording.moved(), 'face')}), with no name"
+        people = _distinct(store, whom, or_ignored=True)
+        labels = listing([naming.label_of(store, person) for person in people])
+        for person in people:
+            if not (faces := store.column("SELECT face FROM ignored WHERE former = ?", person)):
+                raise MienError(f"No face of {naming.label_of(store, person)} is ignored.")
+            bring_back(store, faces)
+        moved = counted(recording.moved(), "face")
+        recording.description = f"bring back {labels} ({moved}), with no name"
 
 
 def bring_back(store: Store, faces: list[int]) -> None:
@@ -195,6 +197,12 @@ def _rejected_in(store: Store, person: int, other: int) -> list[int]:
         AND (NOT {CONFIRMED} OR id IN (SELECT face FROM assignments WHERE NOT picked))""",
         listed(rejected),
     )
+
+
+def _distinct(store: Store, whom: Sequence[Who], *, or_ignored: bool = False) -> list[int]:
+    if not whom:
+        raise MienError("Give at least one person.")
+    return list(dict.fromkeys(naming.find_person(store, w, or_ignored=or_ignored) for w in whom))
 
 
 def _size(store: Store, person: int) -> str:
