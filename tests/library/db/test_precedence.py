@@ -1,4 +1,4 @@
-"""The user's word, then an enrolment, then a tag, then a guess; and grouping writes none of them."""
+"""The user's word, then an enrolment, then a tag, then a guess. Grouping writes none of them."""
 
 import pytest
 

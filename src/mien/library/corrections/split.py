@@ -64,7 +64,7 @@ def _first_named_first(store: Store, person: int, parts: list[list[int]]) -> lis
     """The name stays with the part that had it first; else with the most confirmed, or largest."""
     since = dict(
         store.rows(
-            f"""SELECT id, coalesce((SELECT time FROM assignments WHERE face = id),
+            f"""SELECT id, coalesce((SELECT ifnull(since, time) FROM assignments WHERE face = id),
                 (SELECT time FROM people WHERE person = ?1), 0)
             FROM faces WHERE person = ?1 AND {CONFIRMED}""",
             person,

@@ -73,8 +73,8 @@ def assign(store: Store, faces: Iterable[int], person: int, *, picked: bool = Tr
     store.run(
         f"""INSERT INTO assignments (face, person, origin, picked, time)
         SELECT value, ?, 'user', ?, ? FROM {LIST} WHERE true ON CONFLICT DO UPDATE SET
-            time = iif(person = excluded.person, time, excluded.time), person = excluded.person,
-            origin = 'user', picked = max(picked, excluded.picked)""",
+            since = iif(person = excluded.person, ifnull(since, time), NULL), time = excluded.time,
+            person = excluded.person, origin = 'user', picked = max(picked, excluded.picked)""",
         person, picked, store.now, listed(faces),
     )  # fmt: skip
     if not naming.name_of(store, person):
@@ -176,6 +176,7 @@ def transfer(store: Store, source: int, target: int) -> None:
     naming.release_spelling(store, source)
     store.run("DELETE FROM people WHERE person = ?", source)
     store.run("UPDATE spellings SET person = ? WHERE person = ?", target, source)
+    store.run("UPDATE assignments SET since = NULL WHERE person = ? AND since NOT NULL", source)
     for table in "assignments", "anchors", "rejections", "apart":
         store.run(
             f"UPDATE OR REPLACE {table} SET person = ?, time = ? WHERE person = ?",

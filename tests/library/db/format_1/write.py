@@ -32,7 +32,7 @@ def fill(album):
     album.add("forgotten.jpg", 6)
     album.add("old/d9.jpg", 5)
     album.add("known/Cy/c9.jpg", 4)
-    (album.folder / "b0.jpg.xmp").write_text(packet(mwg(area("Mum", 0.5, 0.5, 0.6, 0.6))))
+    (album.folder / "b0.jpg.xmp").write_bytes(packet(mwg(area("Mum", 0.5, 0.5, 0.6, 0.6))))
     film(album.folder / "clip.mp4", 1, lambda _: scene((photo(2)[15:145, 15:145], 100)))
     for file in album.folder.rglob("*.*"):
         os.utime(file, (1_500_000_000, 1_500_000_000))

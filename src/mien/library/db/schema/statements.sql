@@ -20,7 +20,8 @@ CREATE TABLE assignments (
     person INTEGER NOT NULL,
     origin TEXT NOT NULL CHECK (origin IN ('user', 'enrolment')),
     picked INTEGER NOT NULL,  -- the face was singled out, and not named along with its group
-    time REAL NOT NULL
+    time REAL NOT NULL,
+    since REAL  -- when it was first said, if it has been repeated
 );
 CREATE INDEX assignments_by_person ON assignments (person);
 -- Faces that hold a person together, and keep what was said of them true through regrouping.
