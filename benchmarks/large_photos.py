@@ -1,6 +1,5 @@
-"""12-megapixel JPEGs, made from the research sets."""
+"""12-megapixel JPEGs, made from LFW, for suites that must know who is in them."""
 
-import math
 from pathlib import Path
 
 import cv2
@@ -8,19 +7,6 @@ import numpy as np
 
 _SIZE = (4000, 3000)
 _QUALITY = [cv2.IMWRITE_JPEG_QUALITY, 90]
-
-
-def enlarged_wider(data: Path, folder: Path, rounds: int) -> Path:
-    """Crowds: each WIDER photo enlarged, in `rounds` tones so that none is a copy."""
-    folder.mkdir(parents=True)
-    for source in sorted((data / "wider").glob("*.jpg")):
-        image = cv2.imread(str(source))
-        scale = math.sqrt(math.prod(_SIZE) / math.prod(image.shape[:2]))
-        large = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
-        for round_ in range(rounds):
-            toned = cv2.convertScaleAbs(large, alpha=1 - 0.02 * round_)
-            cv2.imwrite(str(folder / f"{round_}-{source.name}"), toned, _QUALITY)
-    return folder
 
 
 def pasted_lfw(data: Path, folder: Path, count: int, seed: int = 0) -> Path:

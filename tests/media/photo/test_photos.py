@@ -21,7 +21,7 @@ from mien.media.photo.reader import as_photo, open_photo
 from tests.support.photos import difference, encode
 
 TAGGED_FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF"]
-FORMATS = [*TAGGED_FORMATS, "GIF", "BMP", "PPM"]
+FORMATS = [*TAGGED_FORMATS, "GIF", "BMP", "PPM", "JPEG2000"]
 LOSSY = 12  # grey levels; a wrong turn or swapped channels cost over 20
 
 
@@ -152,6 +152,19 @@ def test_the_first_frame_is_the_photo(scene, format):
     more = [Image.fromarray(255 - scene)]
     data = saved(Image.fromarray(scene), format, save_all=True, append_images=more)
     assert difference(open_photo(data).pixels(), scene) < LOSSY
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_jpeg_xl_keeps_its_turn_and_its_metadata(scene, orientation):
+    pylibjxl = pytest.importorskip("pylibjxl", reason="it has no wheel for this computer")
+    exif = exif_with(DateTimeOriginal="2019:05:06 07:08:09")
+    jpeg = encode(scene, "JPEG", orientation, exif, xmp=b"<packet/>")
+    photo = open_photo(data := pylibjxl.jpeg_to_jxl(jpeg, effort=1))
+    assert (photo.size, photo.orientation) == ((128, 96), orientation)
+    assert (photo.taken, photo.xmp) == ("2019-05-06T07:08:09", b"<packet/>")
+    assert difference(photo.pixels(), scene) < LOSSY
+    with pytest.raises(UnreadableFileError, match="damaged"):
+        open_photo(data[: len(data) // 2])
 
 
 def test_png_metadata_after_the_pixels(scene):

@@ -115,6 +115,18 @@ def test_a_face_in_deep_shadow_is_found(collins, side):
     assert len(faces_of(night)) == 1
 
 
+@pytest.mark.parametrize("format", ["JPEG", "HEIF"])
+def test_a_small_sharp_face_is_embedded_from_the_full_size_picture(format):
+    canvas = np.full((2200, 2200, 3), 120, np.uint8)
+    canvas[950:1110, 1450:1610] = photo(0)
+    options = {"tile_size": 512} if format == "HEIF" else {}
+    view = View.of(open_photo(encode(canvas, format, 6, quality=95, **options)))
+    (alone,), (fine,) = faces_of(photo(0)), find_faces(load_model(), view)
+    (coarse,) = faces_of(view.pixels)
+    assert view.scale == 0.5
+    assert fine.embedding @ alone.embedding > coarse.embedding @ alone.embedding + 0.03
+
+
 def test_min_size_both_seeks_smaller_faces_and_drops_them():
     model, crowd = load_model(), pasted((3000, 2000), 16, (500, 500))
     assert detect_faces(model, crowd) == []

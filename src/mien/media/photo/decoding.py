@@ -4,7 +4,7 @@ import io
 import stat
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TypeAlias
@@ -21,6 +21,7 @@ MAX_PIXELS = 300_000_000
 _LIMIT = f"the limit is {MAX_PIXELS // 10**6} megapixels"
 
 Source: TypeAlias = Path | bytes
+Region: TypeAlias = tuple[int, int, int, int]  # x, y, width, height; inside the picture
 
 
 class Header(NamedTuple):
@@ -32,6 +33,10 @@ class Header(NamedTuple):
     xmp: bytes | None = None
     profile: bytes | None = None
     cheap_shrink: bool = False
+    # Regions of the stored image at full size, where that costs less than decoding it all.
+    decode_regions: Callable[[Sequence[Region]], list[Image]] | None = None
+    # In place of `decode`, where a rendering with less detail will do.
+    decode_preview: Callable[[int], Image] | None = None
 
 
 def stream(source: Source) -> BinaryIO:
@@ -49,6 +54,11 @@ def content(source: Source) -> bytes:
         return source
     with stream(source) as file:
         return file.read()
+
+
+def cropped(pixels: Image, regions: Sequence[Region]) -> list[Image]:
+    """Copies of some regions, which do not keep the whole image in memory."""
+    return [pixels[y : y + height, x : x + width].copy() for x, y, width, height in regions]
 
 
 def check_size(size: Size) -> None:

@@ -1,6 +1,9 @@
 """HEIC and HEIF. The container, not EXIF, says how the picture is turned."""
 
 import os
+import struct
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial, reduce
 from typing import Any, BinaryIO
 
@@ -9,11 +12,12 @@ import pillow_heif
 
 from mien.media.images import Image
 from mien.media.metadata.exif import parse_exif, read_facts
-from mien.media.orientation import compose
-from mien.media.photo.decoding import Header, Source, settings, stream
+from mien.media.orientation import compose, stored_pixels, turned_size, upright_pixels
+from mien.media.photo.decoding import Header, Region, Source, cropped, settings, stream
 from mien.media.photo.modes import from_pillow
 
 _LONG_BOX = 1  # a length that says the real one follows in 64 bits
+_VERSION_BYTES = 4  # with which some boxes begin
 _ORIENTATIONS = {
     ("irot", 90): 8,
     ("irot", 180): 3,
@@ -21,32 +25,86 @@ _ORIENTATIONS = {
     ("imir", 0): 4,
     ("imir", 1): 2,
 }
+# How FFmpeg or `Tiles` give up on a layout that is not a plain grid. libheif knows them all.
+_UNUSUAL = (ValueError, LookupError)
 
 
 def read_header(source: Source, file: BinaryIO) -> Header:
     """Read the size and metadata of the primary image."""
-    _check_complete(file)
+    end = file.seek(0, os.SEEK_END)
+    # libheif would leave the missing tiles blank.
+    if any(name == b"mdat" and stop > end for name, _, stop in _boxes(file, 0, end)):
+        raise EOFError("part of the picture is missing")
     image = _primary(pillow_heif.open_heif(file, lazy_read=True))
-    xmp = image.info.get("xmp")
+    xmp, profile = image.info.get("xmp"), image.info.get("icc_profile")
     facts = read_facts(partial(parse_exif, image.info.get("exif")), xmp)
     # pillow-heif applies these steps but has no public name for them.
-    steps = (_ORIENTATIONS.get(step, 1) for step in image._c_image.transformations)
-    facts = facts._replace(orientation=reduce(compose, steps, 1))
-    return Header(image.size, lambda _: _decode(source), facts, xmp, image.info.get("icc_profile"))
+    steps = image._c_image.transformations
+    orientation = reduce(compose, (_ORIENTATIONS.get(step, 1) for step in steps), 1)
+    facts = facts._replace(orientation=orientation)
+    header = Header(image.size, lambda _: _decode(source), facts, xmp, profile)
+    # Cropping the right and bottom edges off the stored picture only gives it an odd size.
+    is_cropped = any(
+        step[0] == "clap" and (place > 0 or any(step[1:3])) for place, step in enumerate(steps)
+    )
+    if is_cropped or image.has_alpha:
+        return header
+    return _with_tiles(header, source, _tile_items(file, end, image._c_image.item_id), image.info)
 
 
-def _check_complete(file: BinaryIO) -> None:
-    """Refuse a file that ends inside its picture data; libheif would leave those tiles blank."""
-    start, file_size = 0, file.seek(0, os.SEEK_END)
-    while start < file_size:
+def _with_tiles(header: Header, source: Source, items: list[int], info: dict[str, Any]) -> Header:
+    """Decode reduced pictures and regions with FFmpeg, and whole ones with libheif."""
+    orientation, nclx = header.facts.orientation, info.get("nclx_profile")
+    colours = (nclx["matrix_coefficients"], bool(nclx["full_range_flag"])) if nclx else None
+
+    def tiles() -> Any:
+        from mien.media.photo.heif_tiles import Tiles
+
+        return Tiles(source, items, turned_size(header.size, orientation), colours)
+
+    def decode(shrink: int) -> Image:
+        if shrink > 1:
+            with suppress(*_UNUSUAL):
+                return upright_pixels(tiles().reduced(shrink), orientation)
+        return _decode(source)
+
+    def decode_regions(regions: Sequence[Region]) -> list[Image]:
+        with suppress(*_UNUSUAL):
+            return tiles().regions(regions)
+        return cropped(stored_pixels(_decode(source), orientation), regions)
+
+    return header._replace(decode=decode, cheap_shrink=True, decode_regions=decode_regions)
+
+
+def _boxes(file: BinaryIO, start: int, end: int) -> Iterator[tuple[bytes, int, int]]:
+    """The name of each box in a span of the file, and the span of its content."""
+    while start + 8 <= end:
         file.seek(start)
         head = file.read(16)
-        length = int.from_bytes(head[:4])
+        length, skip = int.from_bytes(head[:4]), 8
         if length == _LONG_BOX:
-            length = int.from_bytes(head[8:])
-        start += length or file_size - start  # 0 means "to the end"
-        if head[4:8] == b"mdat" and start > file_size:
-            raise EOFError("part of the picture is missing")
+            length, skip = int.from_bytes(head[8:]), 16
+        stop = start + max(length, skip) if length else end  # 0 means "to the end"
+        yield head[4:8], start + skip, stop
+        start = stop
+
+
+def _tile_items(file: BinaryIO, end: int, primary: int) -> list[int]:
+    """The items that the primary image is made of, or else that image itself."""
+    start = 0
+    for wanted in b"meta", b"iref":
+        spans = [span for name, *span in _boxes(file, start, end) if name == wanted]
+        if not spans:
+            return [primary]
+        start, end = spans[0][0] + _VERSION_BYTES, min(spans[0][1], end)
+    file.seek(start - _VERSION_BYTES)
+    item = "H" if file.read(1) == b"\0" else "I"
+    for name, first, stop in _boxes(file, start, end):
+        file.seek(first)
+        body = file.read(max(min(stop, end) - first, 0))
+        if name == b"dimg" and (head := struct.unpack_from(f">{item}H", body))[0] == primary:
+            return list(struct.unpack_from(f">{item}H{head[1]}{item}", body)[2:])
+    return [primary]
 
 
 def _decode(source: Source) -> Image:

@@ -3,6 +3,7 @@
 import inspect
 import io
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, BinaryIO, TypeAlias
@@ -14,16 +15,16 @@ from numpy.typing import NDArray
 
 from mien.errors import MienError, UnreadableFileError
 from mien.media.files.kinds import RAW_SUFFIXES, suffix_of
-from mien.media.images import Image, as_rgb
+from mien.media.images import Image, as_rgb, whole_pixels
 from mien.media.metadata.exif import read_facts
-from mien.media.orientation import turned_size, upright_pixels
-from mien.media.photo import pillow_formats, tiff
-from mien.media.photo.decoding import Header, Source, check_size, decoding, stream
+from mien.media.orientation import stored_box, turned_size, upright_pixels
+from mien.media.photo import jpeg, jpeg_xl, pillow_formats, tiff
+from mien.media.photo.decoding import Header, Region, Source, check_size, cropped, decoding, stream
 from mien.media.photo.modes import from_pillow
 
 SHRINKS = (1, 2, 4, 8)
 _SNIFF_BYTES = 64
-_COMMON_SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"RIFF")
+_COMMON_SIGNATURES = (b"\x89PNG", b"GIF8", b"RIFF")
 _RAW_SIGNATURES = (b"FUJIFILMCCD-RAW", b"IIRO", b"IIRS", b"MMOR", b"IIU\0", b"\0MRM", b"FOVb")
 _CANON_MARKS = (b"CR\2\0", b"crx ", b"APCC")  # at byte 8 of CR2, CR3 and CRW
 _AVIF_BRANDS = {b"avif", b"avis"}
@@ -53,8 +54,7 @@ class Photo:
         self.live_id = header.facts.live_id
         self.xmp = header.xmp
         self.profile = header.profile if _describes_rgb(header.profile) else None
-        self._reduces = header.cheap_shrink
-        self._decode = header.decode
+        self._header = header
 
     def pixels(self, shrink: int = 1) -> Image:
         """Decode to upright RGB, with sides reduced by at most `shrink` (1, 2, 4 or 8).
@@ -64,11 +64,28 @@ class Photo:
         if shrink not in SHRINKS:
             raise ValueError(f"shrink is one of {SHRINKS}; got {shrink}.")
         with decoding():
-            pixels = self._decode(shrink)
-            if (shrink == 1 or not self._reduces) and pixels.shape[1::-1] != self.size:
+            pixels = self._header.decode(shrink)
+            if (shrink == 1 or not self._header.cheap_shrink) and pixels.shape[1::-1] != self.size:
                 # Some RAW and HEIC headers misstate the size, on which every box depends.
                 return cv2.resize(pixels, self.size, interpolation=cv2.INTER_AREA)
             return pixels
+
+    def regions(self, regions: Sequence[Region]) -> list[Image]:
+        """Decode boxes of the upright picture at full size. Each must lie inside it."""
+        if self._header.decode_regions is None:
+            return cropped(self.pixels(), regions)
+        stored = [whole_pixels(stored_box(box, self.size, self.orientation)) for box in regions]
+        with decoding():
+            parts = self._header.decode_regions(stored)
+        return [upright_pixels(part, self.orientation) for part in parts]
+
+    def for_searching(self) -> "Photo":
+        """This photo, or the camera's preview of a RAW file, with the same `size`.
+
+        A preview is far quicker to decode, and may have fewer pixels than `pixels` is asked for.
+        """
+        preview = self._header.decode_preview
+        return Photo(self._header._replace(decode=preview)) if preview else self
 
 
 PhotoSource: TypeAlias = (
@@ -157,6 +174,10 @@ def _read_header(source: Source, file: BinaryIO, named_raw: bool) -> Header:
     head = file.read(_SNIFF_BYTES)
     if not head:
         raise UnreadableFileError("the file is empty")
+    if head.startswith(jpeg.SIGNATURE):
+        return jpeg.read_header(source, file)
+    if head.startswith(jpeg_xl.SIGNATURES):
+        return jpeg_xl.read_header(source)
     brands = _brands(head)
     if head.startswith(_COMMON_SIGNATURES) or brands & _AVIF_BRANDS:
         return pillow_formats.read_header(source, file)

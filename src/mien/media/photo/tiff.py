@@ -31,7 +31,9 @@ def read_directory(file: BinaryIO) -> Exif:
     exif = Exif()
     exif.bigtiff = head.startswith(_BIG_SIGNATURES)
     exif.endian = "<" if head.startswith(b"II") else ">"
-    first = TiffImagePlugin.ImageFileDirectory_v2(head if exif.bigtiff else head[:8]).next
+    # Olympus and Panasonic put marks of their own in the place of TIFF's.
+    plain = (b"II*\0" if exif.endian == "<" else b"MM\0*") + head[4:8]
+    first = TiffImagePlugin.ImageFileDirectory_v2(head if exif.bigtiff else plain).next
     exif.load_from_fp(file, first)
     return exif
 

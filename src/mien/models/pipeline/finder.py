@@ -39,6 +39,7 @@ class View:
         """Decode no more pixels than the smallest face sought needs."""
         smallest = smallest_face(photo.size, min_size)
         fitting = [s for s in SHRINKS if smallest / s >= _DECODED_SMALLEST]
+        photo = photo.for_searching()
         return cls(photo, photo.pixels(max(fitting, default=1)))
 
     @property
@@ -93,11 +94,22 @@ def find_faces(
     image = repaired(view.pixels)
     found = _search(model.detector, view, image, min_size)
     crops = cut_faces(model, view.pixels, found, image)
-    lacks_pixels = view.scale < 1 and any(map(_has_finer_detail, found, crops))
+    small = [i for i, face in enumerate(found) if view.scale < 1 and _lacks_pixels(face, crops[i])]
     found = [moved(face, similarity(1 / view.scale, 0)) for face in found]
-    if lacks_pixels:
-        crops = cut_faces(model, view.photo.pixels(), found)
+    if small:
+        finer = _cut_at_full_size(model, view.photo, [found[i] for i in small])
+        for i, crop in zip(small, finer, strict=True):
+            crops[i] = crop
     return _faces(model, found, crops, view.photo.size, twice=image is not view.pixels)
+
+
+def _cut_at_full_size(model: FaceModel, photo: Photo, found: Sequence[Detection]) -> list[Image]:
+    boxes = (face.box for face in found)
+    regions = [_inside((x - w, y - h, 3 * w, 3 * h), photo.size) for x, y, w, h in boxes]
+    return [
+        cut_faces(model, part, [moved(face, similarity(1, -complex(*region[:2])))])[0]
+        for face, region, part in zip(found, regions, photo.regions(regions), strict=True)
+    ]
 
 
 def cut_faces(
@@ -145,7 +157,7 @@ def detect_any_way_up(detector: Detector, image: Image, smallest: float) -> list
     return with_turned_faces(detector, image, upright, smallest, LEAST_SCORE)
 
 
-def _has_finer_detail(face: Detection, crop: Image) -> bool:
+def _lacks_pixels(face: Detection, crop: Image) -> bool:
     """Whether a face is small here, yet as sharp as its few pixels allow."""
     width = face.box[2]
     return width < _ENOUGH_TO_EMBED and sharpness(crop) > _SHARP_AT[0] + _SHARP_AT[1] * width
@@ -173,7 +185,7 @@ def _faces(
     ]  # fmt: skip
 
 
-def _inside(box: Box, size: Sequence[int]) -> Box:
+def _inside(box: Box, size: Sequence[int]) -> tuple[int, int, int, int]:
     """Whole pixels, cut at the picture's edge."""
     left, top = (min(max(round(box[i]), 0), size[i] - 1) for i in (0, 1))
     right, bottom = (min(round(box[i] + box[i + 2]), size[i]) for i in (0, 1))

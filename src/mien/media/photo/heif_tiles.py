@@ -1,0 +1,86 @@
+"""Decode a HEIC's tiles with FFmpeg, which takes under half of libheif's time."""
+
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import av
+import numpy as np
+from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
+
+from mien.media.images import Image, overlap
+from mien.media.orientation import Size
+from mien.media.photo.decoding import Region, Source, content
+
+# By H.273's "matrix coefficients". Like libheif, take BT.601 where a file does not say.
+_MATRICES = {1: Colorspace.ITU709, 9: Colorspace.BT2020}
+
+
+@dataclass(frozen=True)
+class Tiles:
+    """The coded images that make up a picture, as it is stored."""
+
+    source: Source
+    items: Sequence[int]  # row by row
+    size: Size  # of the picture, which may end inside the last tiles
+    colours: tuple[int, bool] | None  # the matrix and "full range", if the container overrides them
+
+    def reduced(self, shrink: int) -> Image:
+        """The whole picture, with sides reduced by `shrink`."""
+        width, height = (-(-side // shrink) for side in self.size)
+        pixels = np.empty((height, width, 3), np.uint8)
+        for left, top, tile in self._decoded([(0, 0, *self.size)], shrink):
+            _paste(pixels, tile, left // shrink, top // shrink)
+        return pixels
+
+    def regions(self, regions: Sequence[Region]) -> list[Image]:
+        """Regions at full size, from only the tiles that they touch."""
+        parts = [np.empty((height, width, 3), np.uint8) for _, _, width, height in regions]
+        for left, top, tile in self._decoded(regions, 1):
+            for part, (x, y, _, _) in zip(parts, regions, strict=True):
+                _paste(part, tile, left - x, top - y)
+        return parts
+
+    def _decoded(self, wanted: Sequence[Region], shrink: int) -> Iterator[tuple[int, int, Image]]:
+        with av.open(io.BytesIO(content(self.source)), format="mov") as container:
+            packets = {packet.stream.id: packet for packet in container.demux() if packet.size}
+            first = packets[self.items[0]].stream.codec_context
+            width, height = first.width, first.height
+            columns = -(-self.size[0] // width)
+            if len(self.items) != columns * -(-self.size[1] // height):
+                raise ValueError("the tiles do not fill the picture")
+            decoder, converter = None, VideoReformatter()
+            for index, item in enumerate(self.items):
+                left, top = index % columns * width, index // columns * height
+                if not any(overlap((left, top, width, height), region) for region in wanted):
+                    continue
+                coding = packets[item].stream.codec_context
+                if decoder is None or decoder.extradata != coding.extradata:
+                    decoder = av.CodecContext.create(coding.name, "r")
+                    decoder.extradata, decoder.thread_count = coding.extradata, 1
+                    # What the loop filter smooths is too fine to show in a reduced picture.
+                    decoder.options = {"skip_loop_filter": "all"} if shrink > 1 else {}
+                (frame,) = [*decoder.decode(packets[item]), *decoder.decode(None)]
+                decoder.flush_buffers()
+                yield left, top, self._as_rgb(converter, frame, shrink)
+
+    def _as_rgb(self, converter: VideoReformatter, frame: av.VideoFrame, shrink: int) -> Image:
+        matrix, is_full = self.colours or (frame.colorspace, frame.color_range == ColorRange.JPEG)
+        return converter.reformat(
+            frame,
+            -(-frame.width // shrink),
+            -(-frame.height // shrink),
+            "rgb24",
+            src_colorspace=_MATRICES.get(matrix, Colorspace.ITU601),
+            src_color_range=ColorRange.JPEG if is_full else ColorRange.MPEG,
+            dst_color_range=ColorRange.JPEG,
+            interpolation=Interpolation.AREA,
+            threads=1,
+        ).to_ndarray()
+
+
+def _paste(canvas: Image, tile: Image, left: int, top: int) -> None:
+    """Copy in as much of a tile as lies on the canvas."""
+    tile = tile[max(-top, 0) :, max(-left, 0) :]
+    place = canvas[max(top, 0) :, max(left, 0) :][: tile.shape[0], : tile.shape[1]]
+    place[:] = tile[: place.shape[0], : place.shape[1]]
