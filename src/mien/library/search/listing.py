@@ -5,19 +5,36 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from mien.errors import NotFoundError
-from mien.library.arguments import Who
-from mien.library.db.folders import UNDER, as_indexed, under
-from mien.library.db.naming import find_person
-from mien.library.db.store import CONFIRMED, Store
 from mien.library.db import naming
+from mien.library.db.folders import UNDER, under
+from mien.library.db.store import CONFIRMED, Store
 from mien.library.records import FaceRecord, Person
 from mien.library.search.finding import indexed_folder
 from mien.library.search.query import Query
 
 
-def faces(store: Store, paths: Sequence[Path], who: Who | None) -> list[FaceRecord]:
-    condition, person = ("1", ()) if who is None else ("person = ?", (find_person(store, who),))
+def people(store: Store, named: bool, within: Sequence[Path]) -> list[Person]:
+    """With `named`, all who have a name, also those with no face there."""
+    if not (named or within):
+        return naming.people(store)
+    totals, values = "SELECT person, faces, files FROM groups", []
+    if within:
+        place = Query(within=tuple(within)).condition()
+        values = list(place.values)
+        totals = f"""SELECT person, count(DISTINCT id) AS faces, count(DISTINCT path) AS files
+            FROM files CROSS JOIN faces USING (picture)
+            WHERE {place.text} AND person NOT NULL GROUP BY person"""
+    tables = f"people LEFT JOIN ({totals})" if named else f"({totals}) LEFT JOIN people"
+    rows = store.rows(
+        f"""SELECT person, name, ifnull(faces, 0), ifnull(files, 0), label
+        FROM {tables} USING (person) ORDER BY 3 DESC, iif(faces, '', key), person""",
+        *values,
+    )
+    return [Person(*row, label=label) for *row, label in rows]
+
+
+def faces(store: Store, paths: Sequence[Path], who: int | None) -> list[FaceRecord]:
+    condition, person = ("1", ()) if who is None else ("person = ?", (who,))
     if not paths:
         return face_records(store, condition, *person)
     records = []
