@@ -63,7 +63,7 @@ def state(library):
 
 
 def stated(faces):
-    return [face for face in faces if face[5]]
+    return [face for face in faces if face[4] and face[5]]
 
 
 def test_ids_names_and_confirmations_survive_and_so_does_undo(path, states):
@@ -85,8 +85,8 @@ def test_the_next_scan_decodes_nothing_and_keeps_every_statement(path, states):
         assert stated(now) == stated(states[-1])
         assert [face[:3] for face in now] == [face[:3] for face in states[-1]]
         people = {face[1]: face[3] for face in now}
-        assert len({people[f"{stem}.jpg"] for stem in ("a0", "a1", "c0", "d0")}) == 4
-        assert len(library.history()) == 12
+        assert len({people[f"{stem}.jpg"] for stem in ("a0", "a1", "c0", "c2")}) == 4
+        assert len(library.history()) == 13
 
 
 def test_old_steps_can_be_undone_after_a_scan(path, states):
@@ -97,7 +97,7 @@ def test_old_steps_can_be_undone_after_a_scan(path, states):
         assert stated(state(library)) == stated(states[0])
         for _ in "enroll", "name", "drop":
             library.undo()
-        assert "d9.jpg" in [face.path.name for face in library.faces()]
+        assert "b9.jpg" in [face.path.name for face in library.faces()]
 
 
 def test_a_migrated_library_has_the_schema_of_a_new_one(path, album):

@@ -44,6 +44,7 @@ TABLES = (
     Table("metadata_records"),
     Table("mentions"),
     Table("outside_corrections", people=("person",)),
+    Table("enrolments", undoable=True, people=("withdrawn_from",), name_key="key"),
     Table("deliveries", people=("person",), path="path"),
     Table("looks"),
     Table("doubts"),

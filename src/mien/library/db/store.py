@@ -32,7 +32,7 @@ SPOKEN_FACES = " UNION ALL ".join(f"SELECT face FROM {table}" for table in STATE
 SPOKEN_OF = f"({' OR '.join(f'id IN (SELECT face FROM {table})' for table in STATEMENT_TABLES)})"
 # True for a row of `faces` whose person is more than mien's guess.
 CONFIRMED = """(EXISTS (SELECT 1 FROM assignments WHERE face = faces.id
-        AND (origin = 'user' OR assignments.person = faces.person))
+        AND +assignments.person = faces.person)
     OR EXISTS (SELECT 1 FROM tagged WHERE face = faces.id AND +tagged.person = faces.person))"""
 # When a row of `files` was taken, or else last changed.
 TIME = "ifnull(taken, strftime('%Y-%m-%dT%H:%M:%S', mtime_ns / 1e9, 'unixepoch', 'localtime'))"

@@ -8,14 +8,12 @@ import os
 import shutil
 from pathlib import Path
 
-from tests.support import drawn
 from tests.support.drawn import photo
 from tests.support.library import Album
 from tests.support.scenes import film, scene
 from tests.support.tags import area, mwg, packet
 
 ROOT = Path("/family")
-drawn._SEEDS += (92, 123)  # two more drawn people
 
 
 def state(library):
@@ -26,14 +24,16 @@ def state(library):
 
 
 def fill(album):
-    for stem, person, count in ("a", 2, 5), ("b", 3, 3), ("c", 4, 3), ("d", 5, 2):
+    album.add("forgotten.jpg", 4)
+    album.scan()
+    album.library.forget(1)
+    for stem, person, count in ("a", 2, 5), ("b", 3, 3), ("c", 4, 3):
         for number in range(count):
             album.add(f"{stem}{number}.jpg", person)
-    album.add("forgotten.jpg", 6)
-    album.add("old/d9.jpg", 5)
+    album.add("old/b9.jpg", 3)
     album.add("known/Cy/c9.jpg", 4)
     (album.folder / "b0.jpg.xmp").write_bytes(packet(mwg(area("Mum", 0.5, 0.5, 0.6, 0.6))))
-    film(album.folder / "clip.mp4", 1, lambda _: scene((photo(2)[15:145, 15:145], 100)))
+    film(album.folder / "clip.mp4", 1, lambda _: scene((photo(2)[25:135, 25:135], 100)))
     for file in album.folder.rglob("*.*"):
         os.utime(file, (1_500_000_000, 1_500_000_000))
     album.scan()
@@ -41,7 +41,6 @@ def fill(album):
 
 def correct(album):
     library, face = album.library, album.face
-    library.forget(face("forgotten.jpg").person)
     library.drop(album.folder / "old")
     library.name(face("a0.jpg").person, "Adá")
     library.export(xmp=True)
@@ -51,13 +50,14 @@ def correct(album):
     for change in (
         lambda: library.name("Mum", "Bea"),
         lambda: library.reject(face("a1.jpg")),
-        lambda: library.merge(face("a1.jpg").person, face("d0.jpg").person),
-        lambda: library.split(face("d0.jpg").person, 2),
+        lambda: library.reject(face("c0.jpg")),
+        lambda: library.merge(face("a1.jpg").person, face("c0.jpg").person),
+        lambda: library.split(face("c0.jpg").person, 2),
         lambda: library.assign(face("c1.jpg"), "Twin"),
         lambda: library.ignore(face("b2.jpg")),
         lambda: library.mark(album.folder / "a2.jpg", (0, 0, 20, 20), "Cat"),
-        lambda: library.answer(face("d0.jpg").person, "Cy", same=False),
-        lambda: library.assign(face("d1.jpg"), face("d1.jpg").person),
+        lambda: library.answer(face("a1.jpg").person, "Bea", same=False),
+        lambda: library.assign(face("c0.jpg"), face("c0.jpg").person),
     ):
         states.append(state(library))
         change()
