@@ -1,17 +1,21 @@
 """Make XMP as other programs write it, and read it back with ExifTool."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
+import time
 from xml.sax.saxutils import quoteattr
 
 import av
 import pytest
 
 from mien.media.files.walk import walk
+from mien.media.metadata import xmp
 from mien.media.metadata.reader import read_tags
 from mien.media.metadata.xmp import NAMESPACES
+from mien.media.metadata.xmp_people import MWG_LIST, Packet
 from mien.media.photo.reader import open_photo
 from tests.support.videos import numbered, write_video
 
@@ -50,6 +54,50 @@ def microsoft(**rectangles):
         '<MP:RegionInfo rdf:parseType="Resource">'
         f"<MPRI:Regions><rdf:Bag>{items}</rdf:Bag></MPRI:Regions></MP:RegionInfo>"
     )
+
+
+def bag(field, *texts):
+    items = "".join(f"<rdf:li>{text}</rdf:li>" for text in texts)
+    return f"<{field}><rdf:Bag>{items}</rdf:Bag></{field}>"
+
+
+def measured_on(width, height, regions):
+    """An MWG list that states the size of its picture."""
+    size = f'<mwg-rs:AppliedToDimensions stDim:w="{width}" stDim:h="{height}" stDim:unit="pixel"/>'
+    return regions.replace("<mwg-rs:RegionList>", size + "<mwg-rs:RegionList>")
+
+
+def texts_in(sidecar, field):
+    """The entries of a list such as `dc:subject`."""
+    return [
+        xmp.content(item) for item in xmp.items(xmp.child(xmp.parse(sidecar.read_bytes()), field))
+    ]
+
+
+def names_in(sidecar):
+    """The names of a sidecar's regions, from left to right; a guess ends in `?`."""
+    regions = sorted(Packet(sidecar.read_bytes(), (1, 1), 1).regions(), key=lambda r: r.box)
+    return [region.name + "?" * region.guessed for region in regions]
+
+
+def elsewhere(sidecar, rename=(), remove=(), add=()):
+    """Edit regions as digiKam does: all else stays, and the list goes with its last face."""
+    rdf = xmp.parse(sidecar.read_bytes())
+    regions = xmp.child(rdf, "mwg-rs:Regions")
+    listed = xmp.array(regions, "mwg-rs:RegionList")
+    for item in list(listed):
+        name = xmp.text(item, "mwg-rs:Name")
+        xmp.rename(item, "mwg-rs:Name", None if name in remove else dict(rename).get(name, name))
+    listed.extend(xmp.items(xmp.child(xmp.parse(packet(mwg(*add))), *MWG_LIST)))
+    if not len(listed):
+        xmp.remove(regions)
+    saved_now(sidecar, xmp.serialize(rdf))
+
+
+def saved_now(path, data):
+    """Write a file with an exact time; the file system's own clock lags by milliseconds."""
+    path.write_bytes(data)
+    os.utime(path, ns=(time.time_ns(),) * 2)
 
 
 def camcorder_clip(path, moment):

@@ -35,7 +35,7 @@ def photo_with(folder, embedded=None, orientation=1, **sidecars):
 
 
 def faces(path):
-    return [(name, tuple(round(v) for v in box)) for name, box, _ in tags_of(path).regions]
+    return [(name, tuple(round(v) for v in box)) for name, box, *_ in tags_of(path).regions]
 
 
 def ini_for(x, y, w, h, name="Ada"):
@@ -198,6 +198,6 @@ def test_real_regions_arrive_once_at_the_right_place(data):
             w, h = (h, w) if facts["orientation"] > 4 else (w, h)
             box = np.array([x - w / 2, y - h / 2, w, h]) * ([facts["width"], facts["height"]] * 2)
             if region["name"]:
-                wanted.append((region["name"], pytest.approx(box, abs=0.01), False))
+                wanted.append((region["name"], pytest.approx(box, abs=0.01), False, ""))
         tags = tags_of(folder / name)
         assert (tags.regions, tags.problems) == (wanted, []), name

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from mien.errors import UnreadableFileError
 from mien.media.metadata.reader import Region
-from mien.media.metadata.sidecar import write_sidecar
+from mien.media.metadata.regions import same_face
+from mien.media.metadata.sidecar import Edit, write_sidecars
 from mien.media.photo.reader import open_photo
 from tests.support.photos import encode
 from tests.support.tags import area, exiftool, microsoft, mwg, packet, tags_of
@@ -31,8 +32,12 @@ def make(path, format="JPEG", orientation=1, **options):
 
 
 def write(path, *regions, known=lambda region: True, **options):
-    photo = open_photo(path)
-    return write_sidecar(path, photo.size, photo.orientation, regions, known=known, **options)
+    """Write `regions` in place of those that are `known`."""
+    tags = tags_of(path)
+    olds = [old for listing in tags.listings for old in listing.regions if known(old)]
+    gone = [(old, None) for old in olds if not any(same_face(old, new) for new in regions)]
+    written = write_sidecars(path, open_photo(path), tags, Edit(regions, gone), **options)
+    return written[-1] if written else None
 
 
 def read(path):

@@ -20,6 +20,7 @@ from mien.library.db.session import Session, stored_thresholds
 from mien.library.db.store import LIST, Store, listed
 from mien.library.db.vectors import load_faces
 from mien.library.metadata import importing
+from mien.library.metadata.forgetting import erase_mentions, exported_keys
 from mien.library.records import Forgotten
 from mien.media.files.walk import walk
 from mien.media.metadata.reader import read_tags
@@ -45,6 +46,7 @@ def forget(session: Session, who: Who, progress: Progress) -> Forgotten:
                 faces = _faces_of(store, people)
                 keys = _names_of(store, people, faces)
                 paths = _paths_of(store, faces, keys)
+                erase_mentions(store, people, faces, keys)
                 _erase_faces(store, faces)
                 _erase_person(store, people, keys)
                 _erase_paths(store, keys)
@@ -89,15 +91,12 @@ def _ignored_like(store: Store, faces: list[int]) -> Iterator[int]:
 
 def _names_of(store: Store, people: list[int], faces: list[int]) -> list[str]:
     """The keys of their name and their former ones, but for those that someone else has now."""
-    return store.column(
-        """SELECT key FROM (SELECT key FROM people WHERE person IN (SELECT value FROM json_each(?1))
-            UNION SELECT key FROM spellings WHERE person IN (SELECT value FROM json_each(?1))
-            UNION SELECT key FROM faces JOIN echoes USING (picture, x, y, w, h)
-                WHERE id IN (SELECT value FROM json_each(?2))
-                    AND key NOT IN (SELECT key FROM spellings))
+    return exported_keys(store, people, faces) + store.column(
+        """SELECT key FROM people WHERE person IN (SELECT value FROM json_each(?1))
+        UNION SELECT key FROM spellings WHERE person IN (SELECT value FROM json_each(?1))
         EXCEPT SELECT key FROM people WHERE person NOT IN (SELECT value FROM json_each(?1))""",
-        listed(people), listed(faces),
-    )  # fmt: skip
+        listed(people),
+    )
 
 
 def _erase_faces(store: Store, faces: list[int]) -> None:

@@ -9,7 +9,7 @@ from mien.library.db.folders import stamp_of
 from mien.library.db.places import Place, is_forgotten, pair_places, places_of
 from mien.library.db.portraits import portrait_of
 from mien.library.db.store import SPOKEN_OF, Store
-from mien.library.metadata import importing, stale_tags
+from mien.library.metadata import importing
 from mien.library.scan import edited_files
 from mien.library.scan.reading import Picture, Reading
 from mien.media.files.walk import Entry
@@ -31,16 +31,14 @@ def picture_with_content(store: Store, entry: Entry, digest: bytes) -> tuple[int
 
 def record_file(store: Store, entry: Entry, reading: Reading, identity: str) -> None:
     path = os.fsencode(entry.path)
-    before = store.rows("SELECT picture, sidecars, digest FROM files WHERE path = ?", path)
-    old, old_stamp, old_digest = before[0] if before else (None, "", None)
+    before = store.rows("SELECT picture FROM files WHERE path = ?", path)
+    old = before[0][0] if before else None
     picture = None if reading.is_live_half else reading.known_picture
-    is_edit = False
     if found := reading.picture:
         picture, _ = picture_with_content(store, entry, reading.digest) or (None, None)
         picture = picture or picture_with_hash(store, found)
         if picture is None and old is not None:
             picture = edited_files.follow_edit(store, old, path, found)
-            is_edit = picture is not None
         picture = record_picture(store, found, identity, picture)
     store.run(
         """REPLACE INTO files (path, picture, digest, size, mtime_ns, sidecars, orientation, taken)
@@ -52,13 +50,7 @@ def record_file(store: Store, entry: Entry, reading: Reading, identity: str) -> 
         return
     if not before:
         _mark_left_behind(store, picture, path)
-    # Metadata that outlives a picture's pixels still describes the old ones.
-    is_outlived = is_edit or (old != picture and old_stamp == stamp_of(entry) != "")
-    if old and is_outlived and importing.keys_in(reading.tags) <= importing.keys_of(store, old):
-        stale_tags.note_leftovers(store, picture, reading.tags)
-    else:
-        is_news = bool(before) and (old_stamp, old_digest) != (stamp_of(entry), reading.digest)
-        importing.import_tags(store, picture, path, reading.tags, is_news=is_news)
+    importing.import_tags(store, picture, path, reading.tags, is_known=bool(before))
 
 
 def picture_with_hash(store: Store, found: Picture) -> int | None:

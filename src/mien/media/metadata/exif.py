@@ -1,7 +1,7 @@
 """The few EXIF facts that mien uses. Broken EXIF costs those facts, never the picture."""
 
 import struct
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -14,6 +14,16 @@ from mien.media.metadata.dates import parse_date
 _APPLE_HEADER = b"Apple iOS\0"
 _APPLE_DIRECTORY = 14  # offset of the entry count in Apple's maker note
 _APPLE_CONTENT_ID = 0x0011
+_DESCRIPTIONS = {
+    Base.Rating: "xmp:Rating",
+    Base.ImageDescription: "dc:description",
+    Base.Artist: "dc:creator",
+    Base.Copyright: "dc:rights",
+    Base.XPTitle: "dc:title",
+    Base.XPComment: "dc:description",
+    Base.XPAuthor: "dc:creator",
+    Base.XPKeywords: "dc:subject",
+}
 
 
 class Facts(NamedTuple):
@@ -22,6 +32,7 @@ class Facts(NamedTuple):
     orientation: int = 1
     taken: str | None = None
     live_id: str | None = None
+    descriptions: tuple[tuple[str, tuple[str, ...]], ...] = ()  # XMP's name for each, and its texts
 
 
 def read_facts(load: Callable[[], Exif], xmp: bytes | None = None) -> Facts:
@@ -29,7 +40,7 @@ def read_facts(load: Callable[[], Exif], xmp: bytes | None = None) -> Facts:
     tags: dict[int, Any] = {}
     with suppress(Exception):  # Pillow raises many kinds on junk
         exif = load()
-        for tag in (Base.Orientation, Base.DateTime):
+        for tag in (Base.Orientation, Base.DateTime, *_DESCRIPTIONS):
             tags[tag] = exif.get(tag)
         tags = {**exif.get_ifd(IFD.Exif), **tags}
     tagged = tags.get(Base.Orientation) in range(1, 9)
@@ -37,6 +48,7 @@ def read_facts(load: Callable[[], Exif], xmp: bytes | None = None) -> Facts:
         orientation=int(tags[Base.Orientation]) if tagged else 1,
         taken=_taken(tags, xmp),
         live_id=_live_id(tags.get(Base.MakerNote)),
+        descriptions=tuple(_descriptions(tags)),
     )
 
 
@@ -45,6 +57,23 @@ def parse_exif(data: bytes | None) -> Exif:
     exif = Exif()
     exif.load(data or b"")
     return exif
+
+
+def decoded(data: bytes) -> str:
+    """EXIF and IPTC text, which is UTF-8 if it can be, and else Windows' Latin."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
+
+
+def _descriptions(tags: Mapping[int, Any]) -> Iterator[tuple[str, tuple[str, ...]]]:
+    for tag, name in _DESCRIPTIONS.items():
+        if isinstance(value := tags.get(tag), bytes):  # the XP tags
+            text = value.decode("utf-16-le", "replace")
+            yield name, tuple(text.split(";")) if name in ("dc:subject", "dc:creator") else (text,)
+        elif isinstance(value, str | int):  # Pillow takes every text for Latin-1
+            yield name, (decoded(str(value).encode("latin-1", "replace")),)
 
 
 def _taken(tags: Mapping[int, Any], xmp: bytes | None) -> str | None:

@@ -66,9 +66,8 @@ def _contact_lists(ini: Path) -> Iterator[Path]:
         yield from (folder / name for name in (*PICASA_NAMES, _CONTACTS))
     if local := os.environ.get("LOCALAPPDATA"):
         yield Path(local, "Google/Picasa2/contacts", _CONTACTS)
-    yield Path(
-        os.path.expanduser("~/Library/Application Support/Google/Picasa3/contacts"), _CONTACTS
-    )
+    if home := os.environ.get("HOME"):
+        yield Path(home, "Library/Application Support/Google/Picasa3/contacts", _CONTACTS)
 
 
 def _read(path: Path) -> _Contents:

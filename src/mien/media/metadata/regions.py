@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from mien.errors import UnreadableFileError
 from mien.media.images import Box, iou
-from mien.media.orientation import Size, upright_box
+from mien.media.metadata.xmp import writable
+from mien.media.orientation import Size, stored_box, upright_box
 
 MAX_SIDECAR_BYTES = 64 * 2**20
 MAX_REGIONS = 2000  # they are compared in pairs
 UNIT = (1, 1)  # the size of an image whose boxes are fractions
 _NOBODY = "ffffffffffffffff"  # Picasa's and Microsoft's name for an unnamed face
 _SAME_PLACE_IOU = 0.5
-_NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # XML has none
 _INVISIBLE = re.compile(r"[\s\u200b-\u200f\u2060\ufeff]*")
 
 
@@ -25,11 +25,12 @@ class Region(NamedTuple):
     name: str
     box: Box  # in upright pixels
     guessed: bool = False  # mien wrote this name, and nobody has vouched for it
+    namesake: str = ""  # mien's mark for which of several people with this name it is
 
 
 def clean_name(text: object) -> str:
     """A name without surrounding space or control codes; empty if it names nobody."""
-    name = _NOT_TEXT.sub("", text).strip() if isinstance(text, str) else ""
+    name = writable(text) if isinstance(text, str) else ""
     return "" if name == _NOBODY or _INVISIBLE.fullmatch(name) else name
 
 
@@ -41,6 +42,20 @@ def same_place(a: Box, b: Box) -> bool:
 def same_face(a: Region, b: Region) -> bool:
     """Whether two regions give one face the same name."""
     return a.name == b.name and same_place(a.box, b.box)
+
+
+def same_shape(a: tuple[float, float], b: tuple[float, float]) -> bool:
+    """Whether one size can be the other resized, rounding included."""
+    small, large = sorted((a, b), key=max)
+    scale = max(small) / max(large)
+    slack = max(1, max(small) / 100)
+    return all(abs(one - other * scale) <= slack for one, other in zip(small, large, strict=True))
+
+
+def as_written(box: Box, size: Size, orientation: int) -> Box:
+    """From upright pixels to fractions of the stored image, which is how metadata holds a box."""
+    (x, y, w, h), (width, height) = box, size
+    return stored_box((x / width, y / height, w / width, h / height), UNIT, orientation)
 
 
 def placed(fractions: Box, orientation: int, size: Size) -> Box | None:

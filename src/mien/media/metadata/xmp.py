@@ -1,5 +1,6 @@
 """Read and edit XMP as XML, in whichever of RDF's equivalent spellings it was saved."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
@@ -23,6 +24,12 @@ NAMESPACES = {
     "MPRI": "http://ns.microsoft.com/photo/1.2/t/RegionInfo#",
     "MPReg": "http://ns.microsoft.com/photo/1.2/t/Region#",
     "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
+    "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "lr": "http://ns.adobe.com/lightroom/1.0/",
+    "digiKam": "http://www.digikam.org/ns/1.0/",
+    "mediapro": "http://ns.iview-multimedia.com/mediapro/1.0/",
+    "MicrosoftPhoto": "http://ns.microsoft.com/photo/1.0/",
     "mien": "urn:mien:xmp:1.0/",
 }
 MAX_PARTS = 400_000  # tags and attributes; each takes some hundred bytes once parsed
@@ -32,6 +39,10 @@ EMPTY = (
     f'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="{NAMESPACES["rdf"]}"/></x:xmpmeta>'
     '<?xpacket end="w"?>'
 ).encode()
+LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+
+_SYNTAX = (f"{{{NAMESPACES['rdf']}}}", LANGUAGE)  # attributes that hold no value
+_NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def tag(name: str) -> str:
@@ -122,6 +133,74 @@ def add(struct: Element, name: str, value: str | Mapping[str, object] | None = N
     else:
         field.text = value
     return field
+
+
+def append(struct: Element, field: Element) -> None:
+    """Add a field that was made elsewhere."""
+    field.tail = "\n"
+    _holder_to_write(struct).append(field)
+
+
+def array(struct: Element, name: str) -> Element:
+    """The Bag or Seq of a field, which is added if it is absent."""
+    if (field := child(struct, name)) is None:
+        field = add(struct, name)
+    bag = field.find("*")
+    return add(field, "rdf:Bag") if bag is None else bag
+
+
+def put(struct: Element, name: str, value: str) -> None:
+    """Set a simple field, in the spelling that it has."""
+    for holder in _holders(struct):
+        if tag(name) in holder.attrib:
+            holder.set(tag(name), value)
+            return
+    if (field := child(struct, name)) is None:
+        field = add(struct, name)
+    field[:], field.text = [], value
+
+
+def rename(item: Element, field: str, name: str | None) -> None:
+    """Put a name in a list item's field, or with None take the item out."""
+    if name is None:
+        remove(item)
+    else:
+        put(item, field, name)
+
+
+def properties(rdf: Element) -> dict[str, Element]:
+    """The top-level properties by their lxml tag. Attributes come as new elements."""
+    found = {}
+    for holder in rdf.iterchildren(tag("rdf:Description")):
+        prefixes = {uri: prefix for prefix, uri in holder.nsmap.items() if prefix}
+        for name, value in holder.items():
+            uri = etree.QName(name).namespace or ""
+            if uri in prefixes and not name.startswith(_SYNTAX):
+                found[name] = etree.Element(name, nsmap={prefixes[uri]: uri})
+                found[name].text = value
+        found.update((field.tag, field) for field in holder.iterchildren("*"))
+    return found
+
+
+def remove_property(rdf: Element, name: str) -> None:
+    """Take out a top-level property, given by its lxml tag."""
+    for holder in rdf.iterchildren(tag("rdf:Description")):
+        if name in holder.attrib:
+            del holder.attrib[name]
+        for field in list(holder.iterchildren(name)):
+            holder.remove(field)
+
+
+def leaves(field: Element) -> Iterator[str]:
+    """Every text inside a field, however deep, whether in an element or an attribute."""
+    for element in field.iter("*"):
+        values = [value for name, value in element.items() if not name.startswith(_SYNTAX)]
+        yield from filter(None, map(str.strip, [element.text or "", *values]))
+
+
+def writable(text: str) -> str:
+    """A text without surrounding space, or the control codes that XML cannot hold."""
+    return _NOT_TEXT.sub("", text).strip()
 
 
 def remove(element: Element | None) -> None:

@@ -1,90 +1,124 @@
 """Change the named faces in an XMP packet, and nothing else."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from mien.media.images import Box
 from mien.media.metadata import xmp
-from mien.media.metadata.regions import UNIT, Region, same_face
+from mien.media.metadata.regions import UNIT, Region, as_written, same_face, same_shape
 from mien.media.metadata.xmp import Element
-from mien.media.metadata.xmp_people import MWG_LIST, Packet
-from mien.media.orientation import stored_box, turned_size
+from mien.media.metadata.xmp_people import MARKS, MICROSOFT_LIST, MWG_LIST, Packet
+from mien.media.orientation import stored_box, turned_size, upright_box
 
-_SAME_BOX_PIXELS = 0.5
-
-
-def is_unchanged(a: Region, b: Region) -> bool:
-    """Whether two regions differ by rounding at most."""
-    shift = max(abs(p - q) for p, q in zip(a.box, b.box, strict=True))
-    return a.name == b.name and shift <= _SAME_BOX_PIXELS
+_APPLIED = "mwg-rs:AppliedToDimensions"
 
 
-def replace_faces(
-    packet: Packet, regions: Sequence[Region], known: Callable[[Region], bool]
-) -> None:
-    """Put `regions` in place of the named faces that are `known`."""
-    microsoft = packet.microsoft_items()  # read while the old MWG list can still vouch for it
-    missing, kept = list(regions), []
-    for old, element in packet.mwg_items():
-        if new := next((region for region in missing if is_unchanged(region, old)), None):
-            missing.remove(new)  # the item stays, with whatever other programs put in it
-        elif known(old) or any(same_face(old, region) for region in regions):
-            xmp.remove(element)
-        else:
-            kept.append(old)
-    for old, element in microsoft:
-        if known(old) and not any(is_unchanged(old, r) and not r.guessed for r in regions):
-            xmp.remove(element)
-    bag = _region_bag(packet)
-    for region in missing:
-        x, y, w, h = _fractions(packet, region.box)
-        area = zip("xywh", (x + w / 2, y + h / 2, w, h), strict=True)
-        fields = {f"stArea:{key}": _decimal(value) for key, value in area}
-        item = {"mwg-rs:Name": region.name, "mwg-rs:Type": "Face"}
-        xmp.add(bag, "rdf:li", {**item, "mwg-rs:Area": {**fields, "stArea:unit": "normalized"}})
+def correct_faces(packet: Packet, corrections: Sequence[tuple[Region, str | None]]) -> None:
+    """Give these regions another name, or with None take them out."""
+    # Both lists are read first, since MWG's shows which way Microsoft's boxes lie.
+    lists = {"mwg-rs:Name": packet.mwg_items(), "MPReg:PersonDisplayName": packet.microsoft_items()}
+    for field, items in lists.items():
+        for region, element in items:
+            for old, name in corrections:
+                if same_face(region, old):
+                    xmp.rename(element, field, name)
+                    break
+
+
+def add_faces(packet: Packet, regions: Sequence[Region]) -> None:
+    """See that MWG's list has these regions, and mark which of its names are guesses."""
+    present = [item.region for item in packet.mwg_items()]
+    bag = xmp.array(_region_info(packet), MWG_LIST[1])
+    for region in regions:
+        if not any(same_face(region, old) for old in present):
+            area = {**_area(_fractions(packet, region.box)), "stArea:unit": "normalized"}
+            item = {"mwg-rs:Name": region.name, "mwg-rs:Type": "Face", "mwg-rs:Area": area}
+            xmp.add(bag, "rdf:li", item)
     # digiKam stops reading at the first region without a name.
-    bag[:] = sorted(bag, key=lambda item: not xmp.text(item, "mwg-rs:Name").strip())
-    _mark_guesses(packet, [region for region in (*regions, *kept) if region.guessed])
+    ordered = sorted(bag, key=lambda item: not xmp.text(item, "mwg-rs:Name").strip())
+    if ordered != list(bag):
+        bag[:] = ordered
+    others = [old for old in present if not any(same_face(old, new) for new in regions)]
+    _mark(packet, "mien:Guesses", [r for r in (*regions, *others) if r.guessed])
+    _mark(packet, "mien:Namesakes", [r for r in (*regions, *others) if r.namesake])
 
 
-def _region_bag(packet: Packet) -> Element:
-    """The MWG list's Bag, with all that other programs need beside it."""
-    rdf = packet.rdf
-    if not xmp.text(rdf, "tiff:Orientation"):  # pigallery2 looks nowhere else
-        xmp.add(rdf, "tiff:Orientation", str(packet.orientation))
-    if (regions := xmp.child(rdf, MWG_LIST[0])) is None or not len(regions):
-        xmp.remove(regions)
-        regions = xmp.add(rdf, MWG_LIST[0], {})
-    if xmp.child(regions, "mwg-rs:AppliedToDimensions") is None:  # immich needs it
-        width, height = turned_size(packet.size, packet.orientation)
-        size = {"stDim:w": width, "stDim:h": height, "stDim:unit": "pixel"}
-        xmp.add(regions, "mwg-rs:AppliedToDimensions", size)
-    if (region_list := xmp.child(regions, MWG_LIST[1])) is None:
-        region_list = xmp.add(regions, MWG_LIST[1])
-    bag = region_list.find("*")
-    return xmp.add(region_list, "rdf:Bag") if bag is None else bag
-
-
-def _mark_guesses(packet: Packet, guesses: Sequence[Region]) -> None:
-    """The marks sit outside the region list, because digiKam writes that list anew."""
-    old = xmp.child(packet.rdf, "mien:Guesses")
-    marks = sorted(
-        (guess.name, ", ".join(map(_decimal, _fractions(packet, guess.box)))) for guess in guesses
-    )
-    fields = ("mien:Name", "mien:Rectangle")
-    if marks == [tuple(xmp.text(item, field) for field in fields) for item in xmp.items(old)]:
+def turn_regions(packet: Packet, orientation: int) -> None:
+    """Measure every region on the picture as it is stored now, if it was turned since."""
+    if packet.orientation == orientation:
         return
-    xmp.remove(old)
-    if marks:
-        bag = xmp.add(xmp.add(packet.rdf, "mien:Guesses"), "rdf:Bag")
-        for mark in marks:
-            xmp.add(bag, "rdf:li", dict(zip(fields, mark, strict=True)))
+
+    def turned(box: Box) -> Box:
+        return stored_box(upright_box(box, UNIT, packet.orientation), UNIT, orientation)
+
+    for item in packet.items(*MWG_LIST):
+        if (area := xmp.child(item, "mwg-rs:Area")) is not None:
+            for field, value in _area(turned(packet.area(item))).items():
+                xmp.put(area, field, value)
+            xmp.put(area, "stArea:unit", "normalized")
+    lists = [(MICROSOFT_LIST, "MPReg:Rectangle"), *(((name,), "mien:Rectangle") for name in MARKS)]
+    for path, field in lists:
+        for item in packet.items(*path):
+            if box := packet.rectangle(item, field):
+                xmp.put(item, field, _rectangle(turned(box)))
+    packet.orientation = orientation
+    xmp.remove(xmp.child(packet.rdf, MWG_LIST[0], _APPLIED))
+
+
+def state_size(packet: Packet, *, all_fit: bool, is_own: bool) -> None:
+    """Say what size the regions were measured on; immich cannot do without it.
+
+    An earlier size is the only sign of regions that a crop left behind, so it stays unless
+    `all_fit`. In another program's sidecar it also stays if only the scale differs.
+    """
+    size, stated = turned_size(packet.size, packet.orientation), packet.applied_size()
+    areas = (xmp.child(item, "mwg-rs:Area") for item in packet.items(*MWG_LIST))
+    if stated and (
+        stated == size
+        or not all_fit
+        or (same_shape(stated, size) and not is_own)
+        or any(xmp.text(area, "stArea:unit").startswith("pixel") for area in areas)
+    ):
+        return
+    info = _region_info(packet)
+    xmp.remove(xmp.child(info, _APPLIED))
+    xmp.add(info, _APPLIED, {"stDim:w": size[0], "stDim:h": size[1], "stDim:unit": "pixel"})
+
+
+def _region_info(packet: Packet) -> Element:
+    if (info := xmp.child(packet.rdf, MWG_LIST[0])) is None or not len(info):
+        xmp.remove(info)
+        info = xmp.add(packet.rdf, MWG_LIST[0], {})
+    return info
+
+
+def _mark(packet: Packet, name: str, regions: Sequence[Region]) -> None:
+    """The marks sit outside the region list, because digiKam writes that list anew."""
+    old = packet.marks(name)
+    if len(old) == len(regions) and all(
+        any(same_face(region, mark) and region.namesake == mark.namesake for mark in old)
+        for region in regions
+    ):
+        return
+    xmp.remove(xmp.child(packet.rdf, name))
+    for region in regions:
+        mark = {
+            "mien:Name": region.name,
+            "mien:Rectangle": _rectangle(_fractions(packet, region.box)),
+        }
+        if region.namesake:
+            mark["mien:Namesake"] = region.namesake
+        xmp.add(xmp.array(packet.rdf, name), "rdf:li", mark)
 
 
 def _fractions(packet: Packet, box: Box) -> Box:
-    """From upright pixels to fractions of the stored image."""
-    (x, y, w, h), (width, height) = box, packet.size
-    return stored_box((x / width, y / height, w / width, h / height), UNIT, packet.orientation)
+    return as_written(box, packet.size, packet.orientation)
 
 
-def _decimal(value: float) -> str:
-    return f"{value:z.6f}"
+def _area(fractions: Box) -> dict[str, str]:
+    x, y, w, h = fractions
+    values = zip("xywh", (x + w / 2, y + h / 2, w, h), strict=True)
+    return {f"stArea:{key}": f"{value:z.6f}" for key, value in values}
+
+
+def _rectangle(fractions: Box) -> str:
+    return ", ".join(f"{value:z.6f}" for value in fractions)
