@@ -1,6 +1,6 @@
 """Check that a plain install needs no compiler on each platform that the README names.
 
-Needs uv and the network. Nothing is installed.
+Needs `pip install uv` and the network. Nothing is installed.
 """
 
 import os
@@ -9,15 +9,15 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PLATFORMS = {
-    "Linux, x86-64": "x86_64-manylinux_2_35",
-    "Linux, ARM": "aarch64-manylinux_2_35",
-    "Windows, x86-64": "x86_64-pc-windows-msvc",
-    "Windows, ARM": "aarch64-pc-windows-msvc",
-    "macOS, Apple silicon": "aarch64-apple-darwin",
-    "macOS, Intel": "x86_64-apple-darwin",
+PLATFORMS = {  # uv's name for each, and the oldest Python that it needs
+    "Linux, x86-64": ("x86_64-manylinux_2_35", "3.11"),
+    "Linux, ARM": ("aarch64-manylinux_2_35", "3.11"),
+    "Windows, x86-64": ("x86_64-pc-windows-msvc", "3.11"),
+    "Windows, ARM": ("aarch64-pc-windows-msvc", "3.12"),
+    "macOS, Apple silicon": ("aarch64-apple-darwin", "3.11"),
+    "macOS, Intel": ("x86_64-apple-darwin", "3.11"),
 }
-PYTHONS = ("3.11", "3.13")
+NEWEST_PYTHON = "3.13"
 OLDEST_MACOS = "14.0"
 
 
@@ -35,8 +35,8 @@ def problem(platform: str, python: str) -> str | None:
 
 if __name__ == "__main__":
     failures = 0
-    for name, platform in PLATFORMS.items():
-        for python in PYTHONS:
+    for name, (platform, oldest) in PLATFORMS.items():
+        for python in oldest, NEWEST_PYTHON:
             found = problem(platform, python)
             print(f"{name}, Python {python}: {found or 'resolves'}", flush=True)
             failures += found is not None

@@ -8,14 +8,11 @@ from pathlib import Path
 
 import pytest
 import typer
-from PIL import Image
 
 import mien
 from mien import methods
 from mien.cli.main import app
 from tests.conftest import ROOT
-from tests.support.drawn import photo
-from tests.support.scenes import film, scene
 
 PAGES = {
     page.relative_to(ROOT).as_posix(): page.read_text("utf-8")
@@ -35,25 +32,6 @@ def command_lines(page):
         for line in fence.split("\n")
     )
     return [words[1:] for words in lines if words[:1] == ["mien"]]
-
-
-@pytest.fixture
-def examples(tmp_path, monkeypatch):
-    """The files that the examples speak of, in the working folder."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("MIEN_LIBRARY", str(tmp_path / "default.mien"))
-    shown = {"a.jpg": [0], "b.heic": [0], "party.jpg": [0, 1]}
-    for shot in 1, 2, 3:
-        shown |= {f"Pictures/{shot}.jpg": [0], f"known/Grace Hopper/{shot}.jpg": [1]}
-    for shot, (name, people) in enumerate(shown.items()):
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        image = Image.fromarray(photo(*people, shot=shot))
-        if name.endswith("heic"):
-            from pillow_heif import from_pillow
-
-            image = from_pillow(image)
-        image.save(name)
-    film("clip.mp4", 1, lambda time: scene((photo(0)[25:135, 25:135], 40 + 60 * time)))
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if fences(page, "python")])
