@@ -10,7 +10,16 @@ PixelBox = tuple[int, int, int, int]
 
 @dataclass(frozen=True)
 class Skipped:
-    path: Path | None  # None for an array
+    """A file that a job left out.
+
+    Attributes
+    ----------
+    path : Path or None
+        None for an image that was given in memory.
+    reason : str
+    """
+
+    path: Path | None
     reason: str
 
 
@@ -28,18 +37,48 @@ class ScanReport:
 
 @dataclass(frozen=True)
 class Person:
+    """A group of faces that is shown as one person.
+
+    Attributes
+    ----------
+    id : int
+        Stays the same across scans.
+    name : str or None
+    faces, files : int
+        How many are at hand.
+    label : str or None
+        Their id in the class list that they were enrolled from.
+    """
+
     id: int
     name: str | None
     faces: int
     files: int
+    label: str | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
 class FaceRecord:
-    """A face in a photo, or one unbroken appearance in a video from `start` to `end`."""
+    """A face in a photo, or one unbroken appearance in a video.
+
+    Attributes
+    ----------
+    id : int
+        Copies of a file share their faces' ids.
+    path : Path or None
+        None if it was enrolled from memory.
+    box : (x, y, w, h)
+        In upright pixels.
+    person : int or None
+    name : str or None
+    confirmed : bool
+        Whether the user, an enrolment or a tag says so. If not, it is mien's guess.
+    start, end : float or None
+        Seconds into a video.
+    """
 
     id: int
-    path: Path | None  # None if it was enrolled from an array
+    path: Path | None
     box: PixelBox
     person: int | None
     name: str | None
@@ -105,8 +144,17 @@ class Step:
 
 @dataclass(frozen=True)
 class Forgotten:
+    """What `Library.forget` erased, and what it could not.
+
+    Attributes
+    ----------
+    faces : int
+    sidecars : list of Path
+        The sidecars and photos that still hold the name. mien did not change them.
+    """
+
     faces: int
-    sidecars: list[Path]  # files that still hold the name; mien did not change them
+    sidecars: list[Path]
 
 
 @dataclass(frozen=True)

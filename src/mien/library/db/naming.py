@@ -211,8 +211,8 @@ def free_group_of(store: Store, face: int | None) -> int | None:
 def people(store: Store, condition: str = "1", *parameters: object) -> list[Person]:
     """Those who meet an SQL condition, the one with the most faces first."""
     rows = store.rows(
-        f"""SELECT person, name, faces, files FROM groups LEFT JOIN people USING (person)
+        f"""SELECT person, name, faces, files, label FROM groups LEFT JOIN people USING (person)
         WHERE {condition} ORDER BY faces DESC, person""",
         *parameters,
     )
-    return [Person(*row) for row in rows]
+    return [Person(*row[:4], label=row[4]) for row in rows]

@@ -13,15 +13,16 @@ from mien.library.db.store import APPLICATION_ID, Store
 FORMAT = 2
 
 _SCHEMA_FORMAT = 2
-_SCHEMA = ("history", "files", "statements", "metadata", "grouping", "totals", "deliveries")
+_SCHEMA = Path(__file__).parent.parent / "schema"
 
 
 def create_tables(store: Store) -> None:
     with store.writing():
         if store.value("SELECT 1 FROM sqlite_master"):  # another process was quicker
             return
-        for name in _SCHEMA:
-            store.run_script(Path(__file__).parent.parent / "schema" / f"{name}.sql")
+        # The triggers in totals.sql need the tables of the others.
+        for path in sorted(_SCHEMA.glob("*.sql"), key=lambda path: (path.stem == "totals", path)):
+            store.run_script(path)
         store.run(f"PRAGMA application_id = {APPLICATION_ID}")
         _run_migrations(store, _SCHEMA_FORMAT)
 
