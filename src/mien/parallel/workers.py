@@ -129,9 +129,6 @@ class Workers:
             else:
                 yield in_flight.popleft()[0], result
 
-    def run_alone(self, function: Callable[[Task], Result], task: Task) -> Result | Failed:
-        return self._run_alone(function, task)
-
     def _run_alone(self, function: Callable[[Task], Any], task: Task) -> Any:
         try:
             return self._submit(function, task).result()

@@ -69,14 +69,14 @@ from mien.library.scan.reading import read_files
 
 class Remembering(Executor):
     results = {}
-    def submit(self, function, entries):
-        if isinstance(entries, str):  # a module to import
+    def submit(self, function, requests):
+        if not isinstance(requests, list):  # a module to import
             return Future()
-        for entry in entries:
-            if entry.path not in self.results:
-                self.results[entry.path] = function([entry])[0]
+        for request in requests:
+            if request not in self.results:
+                self.results[request] = function([request])[0]
         future = Future()
-        future.set_result([self.results[entry.path] for entry in entries])
+        future.set_result([self.results[request] for request in requests])
         return future
 
 def scan(path, fatal_step):

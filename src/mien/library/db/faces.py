@@ -1,16 +1,12 @@
 """Add faces to a picture, and remove them."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from mien.library.db.store import SPOKEN_OF, Store
 from mien.library.db.vectors import packed
 from mien.library.records import PixelBox
 from mien.media.images import Box, whole_pixels
 from mien.models.base import Face
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(frozen=True)
@@ -42,13 +38,13 @@ def store_face(store: Store, picture: int, face: StoredFace, known: int | None =
         known, picture, *face.box, face.start, face.end, face.moment, face.quality,
     )  # fmt: skip
     store.run(
-        "REPLACE INTO embeddings VALUES (?, ?, ?, ?)",
+        "REPLACE INTO embeddings (face, vector, landmarks, score) VALUES (?, ?, ?, ?)",
         number,
         face.vector,
         face.landmarks,
         face.score,
     )
-    store.run("REPLACE INTO portraits VALUES (?, ?)", number, face.portrait)
+    store.run("REPLACE INTO portraits (face, jpeg) VALUES (?, ?)", number, face.portrait)
     return number
 
 

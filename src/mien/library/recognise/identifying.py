@@ -12,7 +12,6 @@ from mien.library.db.folders import refuse_indexed
 from mien.library.db.session import Session, expanded
 from mien.library.recognise.gallery import KnownPeople, known_people
 from mien.library.records import Identified
-from mien.library.scan.reading import attempt
 from mien.media.files.kinds import kind_of
 from mien.media.images import whole_pixels
 from mien.media.photo.reader import as_photo
@@ -20,7 +19,8 @@ from mien.models.base import Face
 from mien.models.catalogue import ModelChoice
 from mien.models.loading import load
 from mien.models.pipeline.finder import find_faces
-from mien.parallel.workers import Crashed, Workers
+from mien.parallel.failures import Failed, attempt
+from mien.parallel.workers import Workers
 from mien.progress import Progress
 
 logger = logging.getLogger(__name__)
@@ -73,11 +73,12 @@ def _photo_faces(choice: ModelChoice, photos: Sequence[Any], progress: Progress)
     with Workers.local() as workers:
         for done, (photo, faces) in enumerate(workers.map(partial(_faces_of, choice), photos), 1):
             progress("Reading photos", done, len(photos))
-            yield photo, faces.reason if isinstance(faces, Crashed) else faces
+            yield photo, faces.reason if isinstance(faces, Failed) else faces
 
 
 def _faces_of(choice: ModelChoice, photo: Any) -> list[Face] | str:
-    return attempt(lambda: find_faces(load(choice), as_photo(photo)))
+    faces = attempt(lambda: find_faces(load(choice), as_photo(photo)))
+    return faces.reason if isinstance(faces, Failed) else faces
 
 
 def _identify_photo(

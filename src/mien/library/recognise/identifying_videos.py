@@ -7,13 +7,12 @@ from pathlib import Path
 
 from mien.library.recognise.gallery import KnownPeople
 from mien.library.records import Identified
-from mien.library.scan.reading import attempt
 from mien.library.scan.videos import search_videos
 from mien.media.images import whole_pixels
 from mien.media.video.reader import open_video
 from mien.media.video.writer import check_video_output
 from mien.models.catalogue import ModelChoice
-from mien.models.thresholds import SFACE_THRESHOLDS
+from mien.parallel.failures import Failed, attempt
 from mien.parallel.workers import Workers
 from mien.progress import Progress
 from mien.render.drawing import draw_video
@@ -35,13 +34,12 @@ def identify_videos(
         check_video_output(paths[0], out, force)
     plans = [attempt(partial(_plan, path)) for path in paths]
     with Workers.local() as workers:
-        readable = [plan for plan in plans if not isinstance(plan, str)]
-        thresholds = choice.thresholds or SFACE_THRESHOLDS
-        results = search_videos(readable, choice, thresholds, workers, progress)
+        readable = [plan for plan in plans if not isinstance(plan, Failed)]
+        results = search_videos(readable, choice, workers, progress)
         for path, plan in zip(paths, plans, strict=True):
-            result = plan if isinstance(plan, str) else next(results)
-            if isinstance(result, str):
-                yield path, result
+            result = plan if isinstance(plan, Failed) else next(results)
+            if isinstance(result, Failed):
+                yield path, result.reason
                 continue
             if result.warning:
                 logger.warning("%s: %s", path, result.warning)

@@ -1,129 +1,139 @@
-"""What a worker does with one file. Workers never open the library."""
+"""What a worker does with files. Workers never open the library."""
 
 import hashlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import NamedTuple
 
 import cv2
 import xxhash
 
-from mien.errors import UnreadableFileError
 from mien.library.db.faces import StoredFace
-from mien.media.files.walk import Entry
-from mien.media.metadata.reader import Tags, read_tags
+from mien.library.scan.readings import (
+    PREVIEW_SIDE,
+    THUMBNAIL_SIDE,
+    Copy,
+    FileFacts,
+    Half,
+    Picture,
+    Reading,
+    Request,
+    Searched,
+    Unsearched,
+)
+from mien.media.files.companions import fold
+from mien.media.files.kinds import suffix_of
+from mien.media.files.pairs import is_half_of
+from mien.media.metadata.reader import read_tags
 from mien.media.photo.reader import Photo, open_photo
+from mien.models.base import Face
 from mien.models.catalogue import ModelChoice
 from mien.models.loading import load
 from mien.models.pipeline.finder import View, find_faces
 from mien.models.pipeline.portrait import portrait
+from mien.parallel.failures import Failed, attempt
 
-if TYPE_CHECKING:
-    from mien.media.video.reader import Video
-    from mien.tracking.tracks import Part
-
-Result = TypeVar("Result")
-
-THUMBNAIL_SIDE = 12  # enough to know a picture again, and too little to show a face
 _ROWS_HASHED = 256  # at least; enough to tell any two shots apart
-_LONGEST_LIVE_PHOTO = 4.0  # seconds
+_LARGEST_IN_MEMORY = 2**27  # bytes
+# So much is read ahead of the photo being searched, which keeps a core busy on a slow disk.
+_FILES_AHEAD, _BYTES_AHEAD = 12, 2**24
 
 
-@dataclass(frozen=True)
-class Picture:
-    """What a file shows. `hash` does not change when only metadata does."""
-
-    hash: bytes
-    kind: str
-    size: tuple[int, int]
-    faces: list[StoredFace]
-    thumbnail: bytes | None = None
-    duration: float | None = None
+class _Opened(NamedTuple):
+    facts: FileFacts
+    photo: Photo
 
 
-@dataclass(frozen=True)
-class Reading:
-    """What was learnt of a file; `picture` is None if it was not decoded."""
-
-    digest: bytes
-    orientation: int = 1
-    taken: str | None = None
-    tags: Tags = field(default_factory=Tags)
-    picture: Picture | None = None
-    known_picture: int | None = None  # filled in by the library, for bytes it has seen
-    parts: Sequence["Part"] = ()  # of a video, still to be searched
-    is_live_half: bool = False  # the motion of a Live Photo, which its still stands for
-
-
-def read_files(choice: ModelChoice | None, entries: Sequence[Entry]) -> list[Reading | str]:
-    """Each file's reading, or why there is none. With no model, nothing is decoded."""
-    return [attempt(partial(_read, choice, entry)) for entry in entries]
-
-
-def attempt(work: Callable[[], Result]) -> Result | str:
-    """One odd file must not end a scan, whatever it does to a decoder."""
-    try:
-        return work()
-    except UnreadableFileError as error:
-        return str(error)
-    except OSError as error:
-        return (error.strerror or str(error)).lower()
-    except (MemoryError, cv2.error, ValueError, ArithmeticError) as error:
-        return f"processing failed ({type(error).__name__}: {error})"
+def read_files(choice: ModelChoice, requests: Sequence[Request]) -> list[Reading | Failed]:
+    """Each file's reading, or why there is none."""
+    readings: list[Reading | Failed] = []
+    ahead: deque[tuple[int, Future[Reading | _Opened | Failed]]] = deque()
+    with ThreadPoolExecutor(_FILES_AHEAD) as threads:
+        while len(readings) < len(requests):
+            for request in requests[len(readings) + len(ahead) :]:
+                if len(ahead) >= _FILES_AHEAD or sum(size for size, _ in ahead) > _BYTES_AHEAD:
+                    break
+                ahead.append((request.entry.size, threads.submit(attempt, _open, request)))
+            found = ahead.popleft()[1].result()
+            readings.append(
+                attempt(_search, choice, found) if isinstance(found, _Opened) else found
+            )
+    return readings
 
 
 def analyse_photo(choice: ModelChoice, photo: Photo, kind: str = "photo") -> Picture:
+    """Find a photo's faces, and describe it for the library."""
     view = View.of(photo)
-    faces = [
-        StoredFace.of(face, portrait(view.pixels, view.within(face)))
-        for face in find_faces(load(choice), view)
-    ]
+    return picture_of(view, find_faces(load(choice), view), kind)
+
+
+def picture_of(view: View, faces: Sequence[Face], kind: str = "photo") -> Picture:
+    """Describe a photo whose faces have been found, so that the library can know it again."""
     rows = view.pixels[:: max(1, len(view.pixels) // _ROWS_HASHED)].copy()
-    digest = xxhash.xxh3_128(repr((photo.size, photo.orientation)).encode())
+    digest = xxhash.xxh3_128(repr((view.photo.size, view.photo.orientation)).encode())
     digest.update(rows.data)
-    sparse = cv2.resize(rows, (8 * THUMBNAIL_SIDE, 8 * THUMBNAIL_SIDE))
-    small = cv2.resize(sparse, (THUMBNAIL_SIDE, THUMBNAIL_SIDE), interpolation=cv2.INTER_AREA)
-    thumbnail = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY).tobytes()
-    return Picture(digest.digest(), kind, photo.size, faces, thumbnail)
+    grey = cv2.cvtColor(cv2.resize(view.pixels, (2 * PREVIEW_SIDE,) * 2), cv2.COLOR_RGB2GRAY)
+    preview = cv2.resize(grey, (PREVIEW_SIDE,) * 2, interpolation=cv2.INTER_AREA)
+    thumbnail = cv2.resize(preview, (THUMBNAIL_SIDE,) * 2, interpolation=cv2.INTER_AREA)
+    stored = [StoredFace.of(face, portrait(view.pixels, view.within(face))) for face in faces]
+    return Picture(
+        digest.digest(), kind, view.photo.size, stored, thumbnail.tobytes(), preview.tobytes()
+    )
 
 
-def _read(choice: ModelChoice | None, entry: Entry) -> Reading:
-    with open(entry.path, "rb") as stream:  # noqa: PTH123
-        digest = hashlib.file_digest(stream, xxhash.xxh3_128).digest()
+def _search(choice: ModelChoice, opened: _Opened) -> Searched:
+    return Searched(opened.facts, analyse_photo(choice, opened.photo))
+
+
+def _open(request: Request) -> Reading | _Opened:
+    """All that waits for the disk."""
+    entry = request.entry
+    if entry.twin and is_half_of(entry.path, entry.twin):
+        return Half()
     if entry.kind == "video":
-        return _read_video(entry, digest, plan=choice is not None)
-    photo = open_photo(Path(entry.path))
-    tags = read_tags(entry.path, entry.sidecars, photo)
-    picture = analyse_photo(choice, photo) if choice else None
-    return Reading(digest, photo.orientation, photo.taken, tags, picture)
+        return _open_video(request)
+    path = Path(entry.path)
+    if request.digest or entry.size > _LARGEST_IN_MEMORY:
+        digest, photo = request.digest or _digest_of(path), open_photo(path)
+    else:
+        content = path.read_bytes()
+        digest, photo = xxhash.xxh3_128_digest(content), open_photo(content, name=path.name)
+    tags = read_tags(entry.path, _own_sidecars(request), photo)
+    facts = FileFacts(digest, photo.orientation, photo.taken, tags)
+    return Copy(facts) if digest in request.searched else _Opened(facts, photo)
 
 
-def _read_video(entry: Entry, digest: bytes, *, plan: bool) -> Reading:
-    from mien.media.video.reader import open_video, packets_of
+def _digest_of(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, xxhash.xxh3_128).digest()
 
-    video = open_video(entry.path)
-    if entry.twin and _is_live_half(video, entry.twin):
-        return Reading(digest, is_live_half=True)
+
+def _own_sidecars(request: Request) -> Sequence[str]:
+    """Leave out those of a RAW file that only shares the name; `NAME.xmp` is the RAW file's."""
+    entry = request.entry
+    if not (request.raw and entry.sidecars) or is_half_of(request.raw, entry.path):
+        return entry.sidecars
+    own = fold(entry.path)
+    return [s for s in entry.sidecars if fold(s).startswith(own) or suffix_of(s) == ".ini"]
+
+
+def _open_video(request: Request) -> Copy | Unsearched:
+    from mien.media.video.reader import open_video
+    from mien.media.video.survey import survey_video
+
+    entry = request.entry
+    if request.digest:
+        video, digest, picture_hash = open_video(entry.path), request.digest, b""
+    else:
+        survey = survey_video(entry.path)
+        video, digest, picture_hash = survey.video, survey.digest, survey.picture_hash
     taken = video.recorded and video.recorded.replace(tzinfo=None).isoformat(timespec="seconds")
-    reading = Reading(digest, 1, taken or None, read_tags(entry.path, entry.sidecars, None))
-    if not plan:
-        return reading
+    facts = FileFacts(digest, 1, taken or None, read_tags(entry.path, entry.sidecars, None))
+    if digest in request.searched:
+        return Copy(facts)
     from mien.tracking.tracks import plan_parts
 
-    coded = xxhash.xxh3_128(repr((video.size, video.orientation, round(video.duration))).encode())
-    for packet in packets_of(video.path):
-        coded.update(memoryview(packet))
-    unsearched = Picture(coded.digest(), "video", video.size, [], duration=video.duration)
-    return replace(reading, picture=unsearched, parts=plan_parts(video))
-
-
-def _is_live_half(video: "Video", still: str) -> bool:
-    """Ids decide where both files kept theirs; exports often strip them."""
-    photo = attempt(lambda: open_photo(Path(still)))
-    if isinstance(photo, str):
-        return False
-    if photo.live_id and video.live_photo_id:
-        return photo.live_id == video.live_photo_id
-    return video.duration <= _LONGEST_LIVE_PHOTO
+    picture = Picture(picture_hash, "video", video.size, [], duration=video.duration)
+    return Unsearched(facts, picture, plan_parts(video))

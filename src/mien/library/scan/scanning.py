@@ -2,63 +2,100 @@
 
 import json
 import logging
+import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mien.library.db import history
-from mien.library.db.folders import as_remembered, remember_folder, remembered_folders
+from mien.library.db.folders import as_remembered
 from mien.library.db.session import Session, switch_model
-from mien.library.db.store import PRESENT, Store
-from mien.library.records import ScanReport, Skipped
-from mien.library.scan import inventory
+from mien.library.db.store import Store
+from mien.library.records import Skipped
+from mien.library.scan import inventory, outcome
+from mien.library.scan.folders.dropping import erase_dropped
+from mien.library.scan.folders.scope import Scope
+from mien.library.scan.records import ScanReport
+from mien.library.scan.skipping import SkippedFiles
+from mien.library.scan.status import IS_LOST, totals
 from mien.models.catalogue import ModelChoice
 from mien.parallel.workers import Workers
 from mien.progress import Progress
 
+if TYPE_CHECKING:
+    from mien.library.scan.shots.finder import ShotFinder
+
 logger = logging.getLogger(__name__)
 
+# A long scan groups now and then, so that people can be named meanwhile: first after so many
+# seconds, then whenever it has run twice as long, but for no more than a share of its time.
+_FIRST_GROUPING, _LONGEST_UNGROUPED = 5.0, 120.0
+_SHARE_FOR_GROUPING = 0.03
+_WORTH_GROUPING = 100  # new faces
 
-@dataclass
+
 class Scan:
     """A scan under way."""
 
-    store: Store
-    choice: ModelChoice
-    workers: Workers
-    progress: Progress
-    read: int = 0
-    skipped: list[Skipped] = field(default_factory=list)
+    def __init__(
+        self, store: Store, choice: ModelChoice, workers: Workers, progress: Progress
+    ) -> None:
+        self.store, self.choice, self.workers, self.progress = store, choice, workers, progress
+        self.read = 0
+        self.skipped: list[Skipped] = []
+        self.finder: ShotFinder | None = None  # a watch hands it from one scan to the next
+        self.changes = inventory.Changes()
+        self._skipped = SkippedFiles(store, self.skipped)
+        self._away: list[Path] = []
+        self._last_picture = outcome.last_picture(store)
+        self._started = time.monotonic()
+        self._group_at = self._started + _FIRST_GROUPING
 
-    def index(self, folders: dict[Path, list[str]]) -> None:
+    def index(self, folders: dict[Path, list[str]], busy: Collection[str] = ()) -> None:
         """Bring the library up to date with these folders, and remember them."""
         store = self.store
-        known = remembered_folders(store)
-        if stale := _folders_of_other_models(store, self.choice, known):
-            folders = stale | folders
-        with store.writing():
-            for path, excludes in folders.items():
-                if known.get(path) != excludes:
-                    remember_folder(store, path, excludes)
+        inventory.remember_folders(store, folders)
+        erase_dropped(store)
+        scope = Scope(store)
+        roots = scope.roots_within(folders)
+        if self.is_changing_model():  # that concerns every folder, whichever was named
+            roots = list(scope.roots)
+            self._group_at = float("inf")  # or faces still to be measured would lose their people
         if store.value(
             "SELECT 1 FROM pictures WHERE kind = 'array' AND model != ?", self.choice.identity
         ):
             from mien.library.scan.recording import remeasure_arrays
 
             remeasure_arrays(store, self.choice)
-        changes = inventory.take_inventory(store, folders, self.choice.identity, self.progress)
-        self.skipped += changes.skipped
-        if changes.entries:
-            self.workers.warm_up("mien.library.scan.reading")
-            from mien.library.scan.indexing import Indexer
+        self.update(dict.fromkeys(roots, True), busy)
+        self._away = inventory.away_folders(store, roots)
 
-            indexer = Indexer(store, self.choice, self.workers, self.progress)
-            indexer.index(changes.entries)
-            self.read += indexer.read
-            self.skipped += indexer.skipped
-        inventory.mention_losses(store, changes.gone)
+    def update(self, starts: inventory.Starts, busy: Collection[str] = ()) -> None:
+        """Take in the changes in these parts of the remembered folders."""
+        store = self.store
+        self.changes = changes = inventory.take_inventory(
+            store, starts, self.choice.identity, self._skipped, self.progress, busy
+        )
+        if changes.entries:
+            self._read(changes)
+        if gone := self._lost_pictures():
+            from mien.library.scan.shots.linking import link_gone
+
+            with store.writing():
+                link_gone(store, self._finder(), gone)
+
+    def is_changing_model(self) -> bool:
+        """Whether another model measured any file that is at hand."""
+        return bool(
+            self.store.value(
+                """SELECT 1 FROM pictures WHERE (model < ?1 OR model > ?1)
+                AND EXISTS (SELECT 1 FROM files WHERE picture = id AND NOT missing) LIMIT 1""",
+                self.choice.identity,
+            )
+        )
 
     def calibrate(self) -> None:
         from mien.library.grouping.calibrating import calibrate_library
@@ -71,20 +108,68 @@ class Scan:
         if store.value("SELECT 1 FROM faces WHERE NOT settled LIMIT 1"):
             from mien.library.grouping.regrouping import regroup
             from mien.library.metadata.importing import name_tagged_people
-            from mien.library.scan.same_shot import inherit_from_vanished
 
             self.progress("Grouping", 0, None)
             with store.writing():
                 self.calibrate()
-                inherit_from_vanished(store)
                 name_tagged_people(store)
             regroup(store)
             with store.writing():
                 history.note_grouping(store)
 
     def report(self) -> ScanReport:
-        files, faces, people = totals(self.store)
-        return ScanReport(files, self.read, faces, people, self.choice.name, self.skipped)
+        store = self.store
+        with store.writing():
+            store.set("scanned", datetime.now().isoformat(timespec="seconds"))
+        files, faces, people = totals(store)
+        seen, unnamed = outcome.people_since(store, self._last_picture)
+        return ScanReport(
+            files, self.read, faces, people, self.choice.name, self.skipped,
+            away=self._away,
+            gone=len(self._lost_pictures()),
+            left_out=self.changes.left_out,
+            other_types=self.changes.other_types,
+            seen=seen,
+            unnamed=unnamed,
+            renamed=outcome.renamed_faces(store),
+            device=self._device(),
+        )  # fmt: skip
+
+    def _read(self, changes: inventory.Changes) -> None:
+        self.workers.warm_up("mien.library.scan.reading")
+        from mien.library.scan.indexing import Indexer
+        from mien.library.scan.recording import Recorder
+
+        gone = frozenset(self._lost_pictures())
+        recorder = Recorder(self.store, self.choice, self._finder(), gone)
+        indexer = Indexer(recorder, self.workers, self._skipped, self.progress, self._group_if_due)
+        indexer.index(changes)
+        self.read += indexer.read
+
+    def _finder(self) -> "ShotFinder":
+        from mien.library.scan.shots.finder import ShotFinder
+
+        self.finder = self.finder or ShotFinder(self.store)
+        return self.finder
+
+    def _lost_pictures(self) -> list[int]:
+        """The picture of each file that has gone, unless the shot is at hand elsewhere."""
+        lost = f"SELECT picture FROM files AS gone WHERE path = ? AND {IS_LOST}"
+        return [p for path in self.changes.gone for p in self.store.column(lost, os.fsencode(path))]
+
+    def _group_if_due(self) -> None:
+        if (start := time.monotonic()) < self._group_at:
+            return
+        waiting = "SELECT 1 FROM faces WHERE NOT settled LIMIT 1 OFFSET ?"
+        is_late = start > self._group_at + _FIRST_GROUPING
+        if is_late or self.store.value(waiting, _WORTH_GROUPING):
+            self.group()
+            now = time.monotonic()
+            pause = min(now - self._started, _LONGEST_UNGROUPED)
+            self._group_at = now + max(pause, (now - start) / _SHARE_FOR_GROUPING)
+
+    def _device(self) -> str | None:
+        return None
 
 
 @contextmanager
@@ -100,7 +185,8 @@ def start_scan(
             logger.warning(choice.notice)
         _take_up(session.store, choice)
         workers.provide(choice)
-        yield Scan(session.store, choice, workers, progress)
+        with outcome.noting_names(session.store):
+            yield Scan(session.store, choice, workers, progress)
 
 
 def scan(
@@ -110,22 +196,11 @@ def scan(
     workers: Workers,
     progress: Progress,
 ) -> ScanReport:
-    paths = [as_remembered(session.store, path) for path in paths]
-    folders = inventory.folders_to_scan(session.store, paths, exclude)
+    folders = inventory.folders_to_scan(session.store, as_remembered(session.store, paths), exclude)
     with start_scan(session, workers, progress) as running:
         running.index(folders)
         running.group()
         return running.report()
-
-
-def totals(store: Store) -> tuple[int, int, int]:
-    """The files, faces and people that are at hand."""
-    return store.rows(
-        f"""SELECT (SELECT count(*) FROM files WHERE picture NOT NULL AND NOT missing),
-            (SELECT ifnull(sum(faces), 0) FROM groups) + (SELECT count(*) FROM faces
-                WHERE person IS NULL AND id NOT IN (SELECT face FROM ignored) AND {PRESENT}),
-            (SELECT count(*) FROM groups)"""
-    )[0]
 
 
 def _published(store: Store, progress: Progress) -> Progress:
@@ -154,15 +229,3 @@ def _take_up(store: Store, choice: ModelChoice) -> None:
         store.run("DELETE FROM looks")
         store.run("DELETE FROM doubts")
         store.run("UPDATE faces SET settled = 0")
-
-
-def _folders_of_other_models(
-    store: Store, choice: ModelChoice, known: dict[Path, list[str]]
-) -> dict[Path, list[str]]:
-    """A change of model concerns every folder, whichever was named."""
-    is_mixed = store.value(
-        """SELECT 1 FROM pictures WHERE model != ?
-        AND EXISTS (SELECT 1 FROM files WHERE picture = id AND NOT missing) LIMIT 1""",
-        choice.identity,
-    )
-    return known if is_mixed else {}

@@ -4,48 +4,63 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
 from mien.library.db.faces import StoredFace
-from mien.library.scan.reading import Reading, attempt
+from mien.library.scan.readings import Picture
 from mien.models.catalogue import ModelChoice
 from mien.models.loading import load
-from mien.models.thresholds import Thresholds
-from mien.parallel.workers import Crashed, Workers
+from mien.parallel.failures import Failed
+from mien.parallel.workers import Workers
 from mien.progress import Progress
-from mien.tracking.tracks import Part, PartResult, Track, VideoResult, find_tracks, join_parts
+from mien.tracking.tracks import Part, PartResult, Track, find_tracks, join_parts
+
+
+class SearchedVideo(NamedTuple):
+    tracks: list[Track]
+    warning: str | None  # what could not be read
+    partial: bool  # a part failed, and may work another time
 
 
 def search_videos(
-    videos: Sequence[Sequence[Part]],
-    choice: ModelChoice,
-    thresholds: Thresholds,
-    workers: Workers,
-    progress: Progress,
-) -> Iterator[VideoResult | str]:
+    videos: Sequence[Sequence[Part]], choice: ModelChoice, workers: Workers, progress: Progress
+) -> Iterator[SearchedVideo | Failed]:
     """For each video, given as its parts, its tracks or the reason why there are none."""
     parts = [part for video in videos for part in video]
     done, total = 0.0, sum(part.seconds for part in parts)
     outcomes = workers.map(partial(_search_part, choice), parts)
     for video in videos:
-        results, reasons = [], []
+        results, failures = [], []
         for part, outcome in islice(outcomes, len(video)):
             done += part.seconds
             progress("Searching videos", done, total)
-            if isinstance(outcome, PartResult):
-                results.append(outcome)
+            if isinstance(outcome, Failed):
+                failures.append((part, outcome))
             else:
-                reasons.append(outcome.reason if isinstance(outcome, Crashed) else outcome)
+                results.append(outcome)
         if not results:
-            yield reasons[0]
+            yield failures[0][1]
             continue
-        joined = join_parts(results, thresholds)
-        yield replace(joined, warning=f"only partly read: {reasons[0]}") if reasons else joined
+        joined = join_parts(results, choice.thresholds)
+        warning = joined.warning
+        if failures:
+            lost, (first, failure) = sum(part.seconds for part, _ in failures), failures[0]
+            warning = (
+                f"only partly read: {lost:.0f} s are left out, from {first.start:.0f} s on "
+                f"({failure.reason})"
+            )
+        yield SearchedVideo(joined.tracks, warning, bool(failures))
 
 
-def with_tracks(reading: Reading, tracks: Sequence[Track]) -> Reading:
-    faces = [StoredFace.of(t.face, t.portrait, t.start, t.end, t.moment) for t in tracks]
-    return replace(reading, picture=reading.picture and replace(reading.picture, faces=faces))
+def with_tracks(video: Picture, tracks: Sequence[Track], is_partial: bool = False) -> Picture:
+    """A video's picture with its faces."""
+    return replace(
+        video,
+        faces=[StoredFace.of(t.face, t.portrait, t.start, t.end, t.moment) for t in tracks],
+        track_paths=[track.path.astype("<f4").tobytes() for track in tracks],
+        partial=is_partial,
+    )
 
 
-def _search_part(choice: ModelChoice, part: Part) -> PartResult | str:
-    return attempt(lambda: find_tracks(load(choice), part.video.path, part))
+def _search_part(choice: ModelChoice, part: Part) -> PartResult:
+    return find_tracks(load(choice), part.video.path, part)

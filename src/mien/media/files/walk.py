@@ -7,6 +7,7 @@ A rescan spends nearly all its time here, hence plain strings and one `stat` a f
 
 import logging
 import os
+import re
 import stat
 import time
 from collections import deque
@@ -30,8 +31,8 @@ _SMALLEST_MOD = 2**15  # bytes; Go, Fortran and Linux also write small files nam
 # Opening such a file would download it.
 _WINDOWS_PLACEHOLDER = 0x1000 | 0x40000 | 0x400000  # OFFLINE, RECALL_ON_OPEN and _ON_DATA_ACCESS
 _MACOS_PLACEHOLDER = 0x40000000  # SF_DATALESS
-_ICLOUD_STUB = ".icloud"  # before macOS 14, `a.jpg` was replaced by `.a.jpg.icloud`
-_IN_CLOUD = "it is only in the cloud; download it to have it scanned"
+_ICLOUD_STUB = re.compile(r"\.(.+)\.icloud")  # stood in for the file before macOS 14
+IN_CLOUD = "it is only in the cloud; download it to have it scanned"
 
 
 class Entry(NamedTuple):
@@ -127,9 +128,8 @@ class Walker:
                 if not name.startswith(CLUTTER_FILE_PREFIXES):
                     if entry := self._entry(prefix, name, folder):
                         yield entry
-                elif name.endswith(_ICLOUD_STUB):
-                    if suffix_of(original := name[1 : -len(_ICLOUD_STUB)]) in KINDS:
-                        self._on_error(prefix + original, _IN_CLOUD)
+                elif (stub := _ICLOUD_STUB.fullmatch(name)) and suffix_of(stub[1]) in KINDS:
+                    self._on_error(prefix + stub[1], IN_CLOUD)
 
     def _one_file(self) -> Iterator[Entry]:
         parent, name = os.path.split(self._root)
@@ -203,7 +203,7 @@ class Walker:
         changed = storable_time(status.st_mtime_ns)
         entry = Entry(path, status.st_size, changed, kind, sidecars, stamp, twin)
         if _is_placeholder(status) and not self.keeps_placeholder(entry):
-            self._on_error(path, _IN_CLOUD)
+            self._on_error(path, IN_CLOUD)
             return None
         return entry
 

@@ -1,0 +1,1 @@
+"""Which folders a scan covers, and what it leaves out of them."""

@@ -1,0 +1,239 @@
+"""The one answer to "has the library seen this picture, or another version of it?"."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from mien.library.db.faces import StoredFace
+from mien.library.db.places import Place, forgotten_places, pair_places, places_of
+from mien.library.db.shots import Move, moved_box, moves_to_versions, size_of
+from mien.library.db.store import LIST, SPOKEN_FACES, Store, listed
+from mien.library.db.vectors import unpacked
+from mien.library.scan.readings import Picture
+from mien.library.scan.shots import edits
+from mien.library.scan.shots.bare_pictures import BarePictures
+from mien.library.scan.shots.face_index import FaceIndex
+from mien.library.scan.shots.file_clues import FileClues
+from mien.models.base import GOOD_QUALITY
+
+if TYPE_CHECKING:
+    from mien.library.scan.shots.thumbnails import Preview
+
+FORGOTTEN = -1
+
+# These are cosines of the stored embeddings: they compare exposures, not people.
+_WORTH_COMPARING = 0.7
+_WITHIN_OF_BEST = 0.12
+_SAME_TRACK = 0.85
+_MOST_COMPARED = 6
+_SAME_LENGTH = 0.1  # seconds
+
+
+class Version(NamedTuple):
+    """A stored picture of the same shot."""
+
+    picture: int
+    move: Move  # from it to the new picture
+
+
+def picture_with_hash(store: Store, found: Picture) -> int | None:
+    """The stored picture with these very pixels."""
+    return store.value("SELECT id FROM pictures WHERE hash = ?", found.hash)
+
+
+def stored_picture(store: Store, picture: int) -> Picture:
+    """A picture as the library has it, with those faces that its model has measured."""
+    ((digest, kind, width, height, thumbnail, duration),) = store.rows(
+        "SELECT hash, kind, width, height, thumbnail, duration FROM pictures WHERE id = ?", picture
+    )
+    faces = [face for _, face in _measured_faces(store, "picture = ?", picture)]
+    return Picture(digest, kind, (width, height), faces, thumbnail, duration=duration)
+
+
+class ShotFinder:
+    """Finds the stored versions of new pictures. Keep one for many, since it builds an index.
+
+    Parameters
+    ----------
+    store : Store
+    spoken_only : bool
+        Look only among pictures of which something was said, which is quicker to set up.
+    """
+
+    def __init__(self, store: Store, spoken_only: bool = False) -> None:
+        self._store = store
+        spoken = f"picture IN (SELECT picture FROM faces WHERE id IN ({SPOKEN_FACES}))"
+        self._index = FaceIndex(store, spoken if spoken_only else "1")
+        self._is_current, self._spoken_only = False, spoken_only
+
+    def prepare(self) -> None:
+        """Build the index now, and not at the first search."""
+        self._index.update()
+
+    def forget_statements(self) -> None:
+        """Have the next search look anew at what was said, forgotten or dropped."""
+        for name in "_bare", "_spoken":
+            self.__dict__.pop(name, None)
+
+    def known_faces(self, new: Picture) -> list[int | None]:
+        """For each face, the id of the same face in a stored version, `FORGOTTEN`, or None."""
+        store = self._store
+        same = picture_with_hash(store, new)
+        found: list[int | None] = [None] * len(new.faces)
+        for picture, move in [Version(same, np.eye(3))] if same else self.versions(new):
+            for index, face in enumerate(new.faces):
+                gone = moved_places(dict(enumerate(forgotten_places(store, picture))), move, new)
+                if any(map(Place.of(face).likeness, gone.values())):
+                    found[index] = FORGOTTEN
+            known = moved_places(places_of(store, picture), move, new)
+            for index, face_id in pair_places(list(map(Place.of, new.faces)), known).items():
+                found[index] = found[index] or face_id
+        return found
+
+    def versions(
+        self, new: Picture, clues: FileClues | None = None, own: int | None = None
+    ) -> list[Version]:
+        """One stored picture from each shot that `new` is a version of, the best fit first.
+
+        `own` is the id of `new`, if it is stored already.
+        """
+        clues = clues or FileClues()
+        if new.kind == "video":
+            return self._versions_of_video(new, clues, own)
+        if not new.thumbnail:
+            return []
+        known = set(moves_to_versions(self._store, own)) if own else set()
+        found: dict[int, edits.Edit] = {}
+        for picture, edit in self._edits(new, clues, known):
+            if edit and picture not in known and self._is_one_shot(picture, edit, new, clues):
+                found[picture] = edit
+                known.update(moves_to_versions(self._store, picture))
+        # Two shots of one size that both fit are a burst, and only the better is the source.
+        best: dict[tuple[int, ...], Version] = {}
+        for picture in sorted(found, key=lambda picture: -found[picture].likeness):
+            size = tuple(sorted(size_of(self._store, picture)))
+            best.setdefault(size, Version(picture, found[picture].move))
+        return list(best.values())
+
+    @cached_property
+    def _bare(self) -> BarePictures:
+        return BarePictures(self._store)
+
+    @cached_property
+    def _spoken(self) -> BarePictures:
+        return BarePictures(self._store, measured=True)
+
+    def _edits(
+        self, new: Picture, clues: FileClues, known: set[int]
+    ) -> Iterator[tuple[int, edits.Edit | None]]:
+        """The caller adds to `known` the pictures that need no further look."""
+        store, preview = self._store, edits.preview_of(new)
+        compared = set()
+        for picture, before, after in self._similar_faces(new):
+            if picture not in known and (old := self._outline(picture)).thumbnail:
+                compared.add(picture)
+                yield picture, edits.by_face(old, before, preview, after)
+        if new.preview:
+            for picture, tried in self._guesses(new, preview, clues):
+                if picture not in known and picture not in compared:
+                    old = stored_picture(store, picture)
+                    edit = edits.by_thumbnail(old, preview, tried) if old.thumbnail else None
+                    yield picture, edit if edit and _faces_agree(old, new, edit.move, 0.3) else None
+
+    def _guesses(
+        self, new: Picture, preview: "Preview", clues: FileClues
+    ) -> Iterator[tuple[int, np.ndarray]]:
+        if bare := self._bare if new.faces else self._spoken:
+            yield from bare.guesses(new, preview)
+        for picture in filter(None, [clues.replaces, *clues.namesakes(self._store)]):
+            yield picture, edits.crops(size_of(self._store, picture), new.size)
+
+    def _similar_faces(self, new: Picture) -> list[tuple[int, StoredFace, StoredFace]]:
+        """Pictures with a face much like one of the new ones, each with the best such pair."""
+        if not new.faces:
+            return []
+        if not (self._spoken_only and self._is_current):
+            self._index.update()
+            self._is_current = True
+        vectors = unpacked([face.vector for face in new.faces])
+        if not (near := self._index.near(vectors)):
+            return []
+        rows = _measured_faces(self._store, f"faces.id IN {LIST}", listed(near))
+        if not rows:
+            return []
+        cosines = unpacked([face.vector for _, face in rows]) @ vectors.T
+        least = np.maximum(_WORTH_COMPARING, cosines.max(0) - _WITHIN_OF_BEST)
+        pairs: dict[int, tuple[int, StoredFace, StoredFace]] = {}
+        candidates = np.argwhere(cosines >= least).tolist()
+        for row, column in sorted(candidates, key=lambda at: -cosines[at[0], at[1]]):
+            picture, face = rows[row]
+            pairs.setdefault(picture, (picture, face, new.faces[column]))
+        return list(pairs.values())[:_MOST_COMPARED]
+
+    def _outline(self, picture: int) -> Picture:
+        ((width, height, thumbnail),) = self._store.rows(
+            "SELECT width, height, thumbnail FROM pictures WHERE id = ?", picture
+        )
+        return Picture(b"", "photo", (width, height), [], thumbnail)
+
+    def _is_one_shot(self, picture: int, edit: edits.Edit, new: Picture, clues: FileClues) -> bool:
+        """Weigh the pixels' verdict against the files, and against the shot's other versions."""
+        store = self._store
+        is_same_size = sorted(size_of(store, picture)) == sorted(new.size)
+        is_expected = clues.suggest_edit(store, picture, is_same_size)
+        for version, onward in moves_to_versions(store, picture).items():
+            size, move = size_of(store, version), edit.move @ np.linalg.inv(onward)
+            if clues.suggest_burst(store, version, sorted(size) == sorted(new.size)):
+                return False
+            if not is_expected and edits.is_reframed(size, new.size, move):
+                return False
+        return edit.is_plain or is_expected
+
+    def _versions_of_video(self, new: Picture, clues: FileClues, own: int | None) -> list[Version]:
+        """A video that was encoded anew has the same length and shape, and the same faces."""
+        for picture, _, _ in self._similar_faces(new):
+            old = stored_picture(self._store, picture)
+            scales = np.divide(new.size, old.size)
+            move = np.diag([*scales, 1])
+            if (
+                picture != own
+                and abs((old.duration or np.inf) - (new.duration or 0)) < _SAME_LENGTH
+                and abs(scales[0] / scales[1] - 1) < 0.02
+                and (old.size != new.size or clues.suggest_edit(self._store, picture, False))
+                and _faces_agree(old, new, move, _SAME_TRACK, every=True)
+            ):
+                return [Version(picture, move)]
+        return []
+
+
+def moved_places(places: dict[int, Place], move: Move, new: Picture) -> dict[int, Place]:
+    """Where faces of a stored version lie in the new picture, but for those cropped away."""
+    boxes = {face: moved_box(move, new.size, place.box) for face, place in places.items()}
+    return {face: places[face]._replace(box=box) for face, box in boxes.items() if box}
+
+
+def _faces_agree(old: Picture, new: Picture, move: Move, least: float, every: bool = False) -> bool:
+    """Whether the clear faces that both have in one place are alike; with `every`, none is lost."""
+    clear = {i: face for i, face in enumerate(old.faces) if face.quality >= GOOD_QUALITY}
+    places = moved_places({i: Place.of(face) for i, face in clear.items()}, move, new)
+    pairs = pair_places(list(map(Place.of, new.faces)), places)
+    if every and not 0 < len(pairs) == len(clear):
+        return False
+    vectors = (unpacked([new.faces[i].vector, clear[j].vector]) for i, j in pairs.items())
+    return all(after @ before >= least for after, before in vectors)
+
+
+def _measured_faces(
+    store: Store, condition: str, parameter: object
+) -> list[tuple[int, StoredFace]]:
+    rows = store.rows(
+        f"""SELECT picture, x, y, w, h, quality, vector, landmarks, score, jpeg, start, end, moment
+        FROM faces CROSS JOIN embeddings ON embeddings.face = faces.id
+        CROSS JOIN portraits ON portraits.face = faces.id
+        CROSS JOIN pictures ON pictures.id = picture
+        WHERE {condition} AND model = (SELECT value FROM settings WHERE key = 'identity')""",
+        parameter,
+    )
+    return [(row[0], StoredFace(row[1:5], *row[5:])) for row in rows]
