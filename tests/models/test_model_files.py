@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import shutil
@@ -13,14 +14,18 @@ import pytest
 
 import mien
 from mien.errors import MienError, ModelUnavailableError
-from mien.models import downloads
+from mien.models import catalogue, downloads
 from mien.models.catalogue import cache_folder, choose_model, published_file
 from mien.models.pipeline.arcface import ArcFaceEmbedder
-from mien.models.runtime.network import OnnxRuntimeNetwork
+from mien.models.runtime.onnxruntime_network import OnnxRuntimeNetwork
 from mien.models.runtime.openvino_network import OpenVinoNetwork
 from mien.models.runtime.preparing import sface_graph, with_scaling
 from tests.support.drawn import photo
 from tests.support.library import EXECUTOR
+
+
+def commit(revision):
+    return {"id": revision, "authors": [], "date": "2025-01-01T00:00:00.000Z", "title": "", "message": ""}
 
 
 @pytest.fixture
@@ -31,11 +36,16 @@ def hub(tmp_path):
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
             server.requests.append(self.path)
-            file = folder / self.path.rpartition("/")[2]
+            *_, revision, name = self.path.split("/")
+            file = folder / name
             self.body = file.read_bytes() if file.is_file() else b""
+            if "/commits/" in self.path:
+                self.body = json.dumps([commit(c) for c in server.history]).encode()
+            elif revision in server.changed:
+                self.body = b"another network"
             self.send_response(200 if server.is_open and self.body else 403)
-            self.send_header("ETag", f'"{file.stem}"')
-            self.send_header("X-Repo-Commit", "a" * 40)
+            self.send_header("ETag", f'"{hashlib.sha256(self.body).hexdigest()}"')
+            self.send_header("X-Repo-Commit", "a" * 40 if revision == "main" else revision)
             self.send_header("Content-Length", str(len(self.body) * server.is_open))
             self.end_headers()
 
@@ -48,6 +58,7 @@ def hub(tmp_path):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.is_open = [], True
+        server.history, server.changed = ["a" * 40], []
         server.environment = {
             name: value
             for name, value in os.environ.items()
@@ -85,6 +96,47 @@ def test_offline_then_online_then_offline(album, hub):
     hub.is_open = False
     shutil.rmtree(hub.environment["HF_HOME"])
     assert "To get sface" in album.run("scan", status=2, env=hub.environment).stderr
+
+
+def test_a_changed_or_damaged_download_is_never_used(hub):
+    script = "from mien.models.catalogue import *; print(choose_model(or_classic=True).notice)"
+
+    def notice():
+        return subprocess.check_output([sys.executable, "-c", script], env=hub.environment, text=True)
+
+    hub.changed = ["main"]
+    assert "no file with the expected SHA-256" in notice()
+    hub.history += ["b" * 40]  # an earlier revision, which has the file
+    assert notice() == "None\n"
+    for copy in Path(hub.environment["HF_HOME"]).rglob("*.onnx"):
+        copy.write_bytes(b"damaged")
+    assert notice() == "None\n"
+
+
+def test_the_order_in_which_a_model_is_chosen(tmp_path, monkeypatch):
+    assert choose_model(remembered="classic").name == "classic"
+    assert choose_model("sface", remembered="classic").name == "sface"
+    stand_in = choose_model(None, tmp_path, or_classic=True)
+    assert stand_in == choose_model("classic") and "holds no" in stand_in.notice
+    with pytest.raises(ModelUnavailableError):
+        choose_model(None, tmp_path, remembered="sface", or_classic=True)
+    monkeypatch.setenv("MIEN_MODEL", "classic")
+    assert choose_model(remembered="sface").name == "classic"
+
+
+def test_identities_are_those_of_stored_libraries_until_a_version_rises(own_network, monkeypatch):
+    names = "sface", "classic", f"{own_network}@127.5,127.5"
+    digest = hashlib.sha256(own_network.read_bytes()).hexdigest()[:16]
+    stored = ["sface", "classic", f"onnx-{digest}-127.5-127.5"]
+    assert [choose_model(name).identity for name in names] == stored
+    monkeypatch.setitem(catalogue._VERSIONS, "sface", 2)
+    assert [choose_model(name).identity for name in names] == ["sface2", *stored[1:]]
+
+
+def test_vectors_stay_comparable_with_stored_ones():
+    """If this fails, raise the model's version in the catalogue. The face is a drawing."""
+    (face,) = mien.detect(photo(2))
+    assert face.embedding[:8] == pytest.approx([-0.088, -0.108, 0.002, 0.188, 0.031, 0.049, 0.034, -0.017], abs=0.025)
 
 
 def test_a_folder_of_models_is_checked(tmp_path):

@@ -58,3 +58,4 @@ class FaceModel:
     detector: Detector
     embedder: Embedder
     thresholds: Thresholds
+    device: str = "CPU"  # where faces are embedded, in words

@@ -7,11 +7,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import platformdirs
-
 from mien.errors import MienError, ModelUnavailableError
-from mien.media.files.atomic import replacing
-from mien.models import downloads
+from mien.models import cache, downloads
+from mien.models.cache import cache_folder
 from mien.models.thresholds import SFACE_THRESHOLDS, Thresholds
 
 if TYPE_CHECKING:
@@ -22,8 +20,8 @@ THRESHOLDS_KEY = "mien_thresholds"
 
 # Raise one when a change makes its new vectors unfit to compare with stored ones. Libraries then
 # read their files again.
-_VERSIONS = {SFACE: 1, CLASSIC: 1, "onnx": 1}
-_RECIPE = 3  # raise it when `preparing` changes, so that cached graphs are made again
+_VERSIONS = {SFACE: 1, CLASSIC: 1, cache.OWN_NETWORK: 1}
+_RECIPE = 4  # raise it when `preparing` changes, so that cached graphs are made again
 
 
 @dataclass(frozen=True)
@@ -42,10 +40,6 @@ class ModelChoice:
     @property
     def graphs(self) -> list[str]:
         return [name for name in (self.detector, self.embedder, self.integer_embedder) if name]
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("MIEN_CACHE") or platformdirs.user_cache_dir("mien"))
 
 
 def requested_model(name: str | os.PathLike[str] | None) -> str | None:
@@ -128,14 +122,11 @@ def published_file(file: downloads.PublishedFile, folder: str | os.PathLike[str]
 
 
 def _own_network(name: str, detector: str) -> ModelChoice:
-    from mien.models.runtime.preparing import read_network, with_scaling
-
     file, _, option = (name, "", "") if name.lower().endswith(".onnx") else name.rpartition("@")
     path = Path(file or name).expanduser().absolute()
     if not path.is_file():
         raise MienError(f"The model file {path} does not exist.")
-    network = read_network(path)
-    facts = {entry.key: entry.value for entry in network.metadata_props}
+    facts, takes_batches = _described(path)
     try:
         numbers = option.split(",") if option else [facts["input_mean"], facts["input_std"]]
         mean, deviation = map(float, numbers)
@@ -147,23 +138,38 @@ def _own_network(name: str, detector: str) -> ModelChoice:
             f"its name. Most take {path.name}@127.5,127.5; SFace takes @0,1. Or give the file "
             "the metadata input_mean and input_std."
         ) from None
-    identity = _identity("onnx", downloads.sha256_of(path)[:16], f"{mean:g}", f"{deviation:g}")
+    digest = downloads.sha256_of(path)[:16]
+    identity = _identity(cache.OWN_NETWORK, digest, f"{mean:g}", f"{deviation:g}")
     return ModelChoice(
         f"{path}@{option}" if option else str(path),
         identity,
         detector,
-        _cached(identity, lambda _: with_scaling(network, mean, deviation)),
+        _cached(
+            identity, lambda steps: steps.with_scaling(steps.read_network(path), mean, deviation)
+        ),
         Thresholds(**json.loads(facts[THRESHOLDS_KEY])) if THRESHOLDS_KEY in facts else None,
-        takes_batches=network.graph.input[0].type.tensor_type.shape.dim[0].dim_value == 0,
+        takes_batches=takes_batches,
     )
 
 
+@cache.once_for_each_version
+def _described(path: Path) -> tuple[dict[str, str], bool]:
+    """A network's metadata, and whether it takes several faces at once."""
+    from mien.models.runtime.preparing import read_network
+
+    network = read_network(path)
+    batch = network.graph.input[0].type.tensor_type.shape.dim[0]
+    return {entry.key: entry.value for entry in network.metadata_props}, batch.dim_value == 0
+
+
 def _cached(stem: str, make: "Callable[..., ModelProto]") -> str:
+    """The name of a prepared graph, which is made anew if it is missing or damaged."""
     path = cache_folder() / f"{stem}.{_RECIPE}.onnx"
-    if not path.exists():
+    if not cache.is_sound(path):
         from mien.models.runtime import preparing
 
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as temporary:
-            temporary.write_bytes(make(preparing).SerializeToString())
+        if stem.startswith(cache.OWN_NETWORK):  # earlier copies may be readable by anyone
+            for earlier in *path.parent.glob(f"{stem}.*"), *path.parent.glob(f"*/{stem}.*"):
+                earlier.unlink(missing_ok=True)
+        cache.store(path, make(preparing).SerializeToString())
     return path.name

@@ -5,14 +5,17 @@ import logging
 import os
 import threading
 from concurrent.futures import Future
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from mien.errors import MienError, ModelUnavailableError
+from mien.models.cache import once_for_each_version
 
 logger = logging.getLogger(__name__)
 
 _PATIENCE = 6  # seconds for the hub's first answer
+_MOST_REVISIONS = 20
 
 
 class PublishedFile(NamedTuple):
@@ -45,8 +48,9 @@ HOW_TO_GET = (
 
 def fetch(file: PublishedFile, folder: Path | None) -> Path:
     """The checked file: from `folder` alone if there is one, else the hub's cache, else the hub."""
-    path = _from_hub(file) if folder is None else folder / file.name
-    if not path.is_file():
+    if folder is None:
+        return _from_hub_cache(file) or _from_hub(file)
+    if not (path := folder / file.name).is_file():
         raise ModelUnavailableError(f"{folder} holds no {file.name}. {HOW_TO_GET}")
     if sha256_of(path) != file.sha256:
         raise MienError(
@@ -55,27 +59,52 @@ def fetch(file: PublishedFile, folder: Path | None) -> Path:
     return path
 
 
+@once_for_each_version
 def sha256_of(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def _from_hub(file: PublishedFile) -> Path:
+def _from_hub_cache(file: PublishedFile) -> Path | None:
+    """Any revision will do if its hash is right. The hub's client is slow to import."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    import huggingface_hub as hub
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    cached = hub.try_to_load_from_cache(file.repository, file.name)
-    if isinstance(cached, str):
-        return Path(cached)
+    repository = Path(HF_HUB_CACHE, f"models--{file.repository.replace('/', '--')}")
+    copies = (path for path in repository.glob(f"snapshots/*/{file.name}") if path.is_file())
+    return next((path for path in copies if sha256_of(path) == file.sha256), None)
+
+
+def _from_hub(file: PublishedFile) -> Path:
+    """Download the latest revision; if the publisher has changed the file, an earlier one."""
+    import huggingface_hub as hub
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    def download(revision: str | None) -> Path | None:
+        with suppress(RemoteEntryNotFoundError):
+            _await_answer(hub.hf_hub_url(file.repository, file.name, revision=revision))
+            logger.info("Downloading %s (%s licence).", file.name, file.licence)
+            # Forced, since the hub's cache may hold a damaged copy.
+            path = hub.hf_hub_download(
+                file.repository, file.name, revision=revision, token=False, force_download=True
+            )
+            return Path(path) if sha256_of(Path(path)) == file.sha256 else None
+        return None
+
     try:
-        _await_answer(hub.hf_hub_url(file.repository, file.name))
-        logger.info("Downloading %s (%s licence).", file.name, file.licence)
-        return Path(hub.hf_hub_download(file.repository, file.name, token=False))
+        if path := download(None):
+            return path
     except Exception as error:  # the hub client raises those of its HTTP library too
-        reason = type(error).__name__
-        raise ModelUnavailableError(
-            f"Cannot download {file.name} ({reason}). {HOW_TO_GET}"
-        ) from error
+        raise _unavailable(file, type(error).__name__) from error
+    with suppress(Exception):
+        for commit in hub.list_repo_commits(file.repository, token=False)[1:_MOST_REVISIONS]:
+            if path := download(commit.commit_id):
+                return path
+    raise _unavailable(file, "the hub has no file with the expected SHA-256")
+
+
+def _unavailable(file: PublishedFile, reason: str) -> ModelUnavailableError:
+    return ModelUnavailableError(f"Cannot download {file.name} ({reason}). {HOW_TO_GET}")
 
 
 def _await_answer(url: str) -> None:

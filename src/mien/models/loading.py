@@ -7,8 +7,7 @@ from mien.models.base import FaceModel
 from mien.models.catalogue import ModelChoice, cache_folder, choose_model
 from mien.models.pipeline.arcface import ArcFaceEmbedder
 from mien.models.pipeline.yunet import YuNet
-from mien.models.runtime.network import best_network
-from mien.models.runtime.openvino_network import OpenVinoNetwork
+from mien.models.runtime.network import best_network, cpu_network
 from mien.models.thresholds import SFACE_THRESHOLDS
 
 _GPU_BATCH = 64
@@ -29,11 +28,12 @@ def load(choice: ModelChoice) -> FaceModel:
         return load_classic()
     integers = cache_folder() / choice.integer_embedder if choice.integer_embedder else None
     network = best_network(cache_folder() / choice.embedder, integers)
-    in_batches = choice.takes_batches and not isinstance(network, OpenVinoNetwork)
+    in_batches = choice.takes_batches and network.on_gpu
     return FaceModel(
         choice.identity,
-        YuNet(OpenVinoNetwork(cache_folder() / choice.detector, varied_sizes=True)),
+        YuNet(cpu_network(cache_folder() / choice.detector, varied_sizes=True)),
         ArcFaceEmbedder(network, _GPU_BATCH if in_batches else 1),
         # Until a library calibrates a user's network, SFace's are the careful guess.
         choice.thresholds or SFACE_THRESHOLDS,
+        network.device,
     )

@@ -15,8 +15,9 @@ _IR_VERSION = 10  # the first that allows the files' opset
 
 
 def load_float_graph(path: Path) -> onnx.ModelProto:
-    """Read a file, and fold any block-quantised weights into float initialisers."""
+    """Read a file, and make any block-quantised or 16-bit weights float32."""
     model = onnx.load(path)
+    _widen_halves(model.graph)
     weights = read_weights(model)
     nodes, folded = [], set()
     for node in model.graph.node:
@@ -87,6 +88,21 @@ def rebuilt(
     copy = helper.make_model(graph, opset_imports=model.opset_import, ir_version=model.ir_version)
     copy.metadata_props.extend(model.metadata_props)
     return copy
+
+
+def _widen_halves(graph: onnx.GraphProto) -> None:
+    half, single = onnx.TensorProto.FLOAT16, onnx.TensorProto.FLOAT
+    attributes = [attribute for node in graph.node for attribute in node.attribute]
+    for tensor in *graph.initializer, *(attribute.t for attribute in attributes):
+        if tensor.data_type == half:
+            values = numpy_helper.to_array(tensor).astype(np.float32)
+            tensor.CopyFrom(numpy_helper.from_array(values, tensor.name))
+    for attribute in attributes:
+        if attribute.name == "to" and attribute.i == half:  # of a Cast
+            attribute.i = single
+    for value in *graph.input, *graph.output:
+        if value.type.tensor_type.elem_type == half:
+            value.type.tensor_type.elem_type = single
 
 
 def _dequantised(node: onnx.NodeProto, weights: Weights) -> NDArray[Any]:

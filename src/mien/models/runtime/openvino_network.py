@@ -15,7 +15,7 @@ from typing import Any
 import cv2
 from numpy.typing import NDArray
 
-from mien.media.files.atomic import replacing
+from mien.models import cache as files
 
 Shape = tuple[int, ...]
 
@@ -31,6 +31,9 @@ class OpenVinoNetwork:
     A model compiled for one input shape runs a third faster than one for any shape, with the same
     results, so frequent shapes get their own. Compiled models are cached beside the graph.
     """
+
+    device = "CPU (OpenVINO)"
+    on_gpu = False
 
     def __init__(self, graph: Path, *, varied_sizes: bool = False) -> None:
         self._graph = graph
@@ -67,20 +70,19 @@ class OpenVinoNetwork:
 
     def _load(self, shape: Shape | None) -> Any:
         file, core = self._compiled_file(shape), _core()
-        with suppress(OSError, RuntimeError):  # not cached yet, or damaged
-            return core.import_model(file.read_bytes(), "CPU", _settings()).create_infer_request()
+        if blob := files.fetch(file):
+            with suppress(RuntimeError):  # compiled on another kind of processor
+                return core.import_model(blob, "CPU", _settings()).create_infer_request()
         compiled = core.compile_model(self._taking_pixels(shape), "CPU", _settings())
         with suppress(OSError):  # the cache only saves time
-            file.parent.mkdir(exist_ok=True)
-            with replacing(file) as temporary:
-                temporary.write_bytes(compiled.export_model().getvalue())
+            files.store(file, compiled.export_model().getvalue())
         return compiled.create_infer_request()
 
     def _taking_pixels(self, shape: Shape | None) -> Any:
         openvino = _openvino()
         model = _core().read_model(self._graph)
         if shape:
-            model.reshape([shape[0], shape[3], *shape[1:3]])
+            model.reshape([shape[0], 3, *shape[1:3]])
         steps = openvino.preprocess.PrePostProcessor(model)
         pixels = steps.input()
         pixels.tensor().set_element_type(openvino.Type.u8).set_layout(openvino.Layout("NHWC"))

@@ -19,6 +19,7 @@ from mien.models.runtime.graphs import (
 )
 from mien.models.runtime.quantising import quantised
 
+_GPU_OPSET = 17  # DirectML lags behind, and leaves later versions to the CPU
 _CELL = 16  # numbers: two logits, a box and five points
 
 
@@ -66,7 +67,11 @@ def _with_one_head(nodes: list[onnx.NodeProto], weights: Weights) -> list[onnx.N
 
 
 def sface_graph(published: Path) -> onnx.ModelProto:
-    return free_axes(fold_batch_norms(load_float_graph(published)), faces=0)
+    model = fold_batch_norms(load_float_graph(published))
+    for operators in model.opset_import:
+        if not operators.domain:  # only the block-quantised weights needed the file's own
+            operators.version = _GPU_OPSET
+    return free_axes(model, faces=0)
 
 
 def sface_integer_graph(published: Path) -> onnx.ModelProto:
