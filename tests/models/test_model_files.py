@@ -25,7 +25,13 @@ from tests.support.library import EXECUTOR
 
 
 def commit(revision):
-    return {"id": revision, "authors": [], "date": "2025-01-01T00:00:00.000Z", "title": "", "message": ""}
+    return {
+        "id": revision,
+        "authors": [],
+        "date": "2025-01-01T00:00:00.000Z",
+        "title": "",
+        "message": "",
+    }
 
 
 @pytest.fixture
@@ -51,6 +57,7 @@ def hub(tmp_path):
 
         def do_GET(self):
             self.do_HEAD()
+            server.may_send.wait()
             self.wfile.write(self.body * server.is_open)
 
         def log_message(self, *_):
@@ -58,6 +65,8 @@ def hub(tmp_path):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.is_open = [], True
+        server.may_send = threading.Event()
+        server.may_send.set()
         server.history, server.changed = ["a" * 40], []
         server.environment = {
             name: value
@@ -69,6 +78,7 @@ def hub(tmp_path):
         }
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
+        server.may_send.set()
         server.shutdown()
 
 
@@ -102,7 +112,9 @@ def test_a_changed_or_damaged_download_is_never_used(hub):
     script = "from mien.models.catalogue import *; print(choose_model(or_classic=True).notice)"
 
     def notice():
-        return subprocess.check_output([sys.executable, "-c", script], env=hub.environment, text=True)
+        return subprocess.check_output(
+            [sys.executable, "-c", script], env=hub.environment, text=True
+        )
 
     hub.changed = ["main"]
     assert "no file with the expected SHA-256" in notice()
@@ -111,6 +123,24 @@ def test_a_changed_or_damaged_download_is_never_used(hub):
     for copy in Path(hub.environment["HF_HOME"]).rglob("*.onnx"):
         copy.write_bytes(b"damaged")
     assert notice() == "None\n"
+
+
+def test_a_stalled_download_can_be_stopped(hub):
+    script = """
+import sys
+from mien.models.catalogue import choose_model
+stages = []
+def progress(stage, done, total):
+    stages.append(stage)
+    if len(stages) == 8:
+        sys.exit(stage)
+choose_model(or_classic=True, progress=progress)
+"""
+    hub.may_send.clear()
+    done = subprocess.run(
+        [sys.executable, "-c", script], env=hub.environment, capture_output=True, timeout=60
+    )
+    assert b"Downloading the model" in done.stderr
 
 
 def test_the_order_in_which_a_model_is_chosen(tmp_path, monkeypatch):
@@ -136,7 +166,9 @@ def test_identities_are_those_of_stored_libraries_until_a_version_rises(own_netw
 def test_vectors_stay_comparable_with_stored_ones():
     """If this fails, raise the model's version in the catalogue. The face is a drawing."""
     (face,) = mien.detect(photo(2))
-    assert face.embedding[:8] == pytest.approx([-0.088, -0.108, 0.002, 0.188, 0.031, 0.049, 0.034, -0.017], abs=0.025)
+    assert face.embedding[:8] == pytest.approx(
+        [-0.088, -0.108, 0.002, 0.188, 0.031, 0.049, 0.034, -0.017], abs=0.025
+    )
 
 
 def test_a_folder_of_models_is_checked(tmp_path):
@@ -186,7 +218,7 @@ def test_changing_the_model_keeps_what_was_said(album, own_network):
     album.library.reject(album.face("a2.jpg").id)
     before = album.library.faces()
     with mien.Library(album.library.path, model=f"{own_network}@127.5,127.5") as library:
-        with pytest.raises(MienError, match="Run `mien scan` with that model"):
+        with pytest.raises(MienError, match="Scan with that model"):
             library.identify(photo(0))
         assert library.scan(executor=EXECUTOR).read == 5
     assert album.library.faces() == before

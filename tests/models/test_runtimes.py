@@ -66,7 +66,9 @@ def test_onnx_runtime_stands_in_with_the_same_results(monkeypatch):
         ("CUDAExecutionProvider", False, "CPU (OpenVINO)"),
     ],
 )
-def test_a_gpu_build_is_set_up_as_its_manual_asks(own, tmp_path, monkeypatch, provider, starts, device):
+def test_a_gpu_build_is_set_up_as_its_manual_asks(
+    own, tmp_path, monkeypatch, provider, starts, device
+):
     """The provider is pretended: the session really runs on the CPU."""
     calls = []
 

@@ -11,6 +11,7 @@ from mien.errors import MienError, ModelUnavailableError
 from mien.models import cache, downloads
 from mien.models.cache import cache_folder
 from mien.models.thresholds import SFACE_THRESHOLDS, Thresholds
+from mien.progress import Progress, silent
 
 if TYPE_CHECKING:
     from onnx import ModelProto
@@ -53,6 +54,7 @@ def choose_model(
     *,
     remembered: str | None = None,
     or_classic: bool = False,
+    progress: Progress = silent,
 ) -> ModelChoice:
     """Decide which model to use, and get its files ready.
 
@@ -69,6 +71,8 @@ def choose_model(
         The name that a library has kept.
     or_classic : bool, default False
         If nothing names a model and sface cannot be had, choose `classic`, with a `notice`.
+    progress : callable, optional
+        Called five times a second during a download, which it may stop by raising.
 
     Returns
     -------
@@ -83,12 +87,12 @@ def choose_model(
     """
     named = requested_model(name) or remembered
     try:
-        return _prepared(named or SFACE, folder)
+        return _prepared(named or SFACE, folder, progress)
     except ModelUnavailableError as error:
         if named or not or_classic:
             raise
         notice = f"Using the classic model, which misses most matches in snapshots. {error}"
-        return replace(_prepared(CLASSIC, None), notice=notice)
+        return replace(_prepared(CLASSIC, None, progress), notice=notice)
 
 
 def _identity(kind: str, *details: str) -> str:
@@ -97,18 +101,18 @@ def _identity(kind: str, *details: str) -> str:
     return "-".join([kind if version == 1 else f"{kind}{version}", *details])
 
 
-def _prepared(name: str, folder: str | os.PathLike[str] | None) -> ModelChoice:
+def _prepared(name: str, folder: str | os.PathLike[str] | None, progress: Progress) -> ModelChoice:
     if name.lower() == CLASSIC:
         from mien.models.classic import THRESHOLDS
 
         return ModelChoice(CLASSIC, _identity(CLASSIC), thresholds=THRESHOLDS)
     if name.lower() != SFACE and ".onnx" not in name.lower():
         raise MienError(f"There is no model {name!r}. Choose sface, classic or an .onnx file.")
-    yunet = published_file(downloads.YUNET, folder)
+    yunet = published_file(downloads.YUNET, folder, progress)
     detector = _cached("yunet", lambda preparing: preparing.yunet_graph(yunet))
     if name.lower() != SFACE:
         return _own_network(name, detector)
-    sface = published_file(downloads.SFACE, folder)
+    sface = published_file(downloads.SFACE, folder, progress)
     embedder = _cached(SFACE, lambda preparing: preparing.sface_graph(sface))
     integers = _cached("sface-int8", lambda preparing: preparing.sface_integer_graph(sface))
     return ModelChoice(
@@ -116,9 +120,13 @@ def _prepared(name: str, folder: str | os.PathLike[str] | None) -> ModelChoice:
     )
 
 
-def published_file(file: downloads.PublishedFile, folder: str | os.PathLike[str] | None) -> Path:
+def published_file(
+    file: downloads.PublishedFile,
+    folder: str | os.PathLike[str] | None,
+    progress: Progress = silent,
+) -> Path:
     folder = folder or os.environ.get("MIEN_MODELS")
-    return downloads.fetch(file, Path(folder).expanduser() if folder else None)
+    return downloads.fetch(file, Path(folder).expanduser() if folder else None, progress)
 
 
 def _own_network(name: str, detector: str) -> ModelChoice:

@@ -2,19 +2,25 @@
 
 import hashlib
 import logging
+import math
 import os
 import threading
-from concurrent.futures import Future
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mien.errors import MienError, ModelUnavailableError
 from mien.models.cache import once_for_each_version
+from mien.progress import Progress, silent
 
 logger = logging.getLogger(__name__)
 
 _PATIENCE = 6  # seconds for the hub's first answer
+_POLL = 0.2  # seconds
 _MOST_REVISIONS = 20
 
 
@@ -46,10 +52,10 @@ HOW_TO_GET = (
 )
 
 
-def fetch(file: PublishedFile, folder: Path | None) -> Path:
+def fetch(file: PublishedFile, folder: Path | None, progress: Progress = silent) -> Path:
     """The checked file: from `folder` alone if there is one, else the hub's cache, else the hub."""
     if folder is None:
-        return _from_hub_cache(file) or _from_hub(file)
+        return _from_hub_cache(file) or _from_hub(file, progress)
     if not (path := folder / file.name).is_file():
         raise ModelUnavailableError(f"{folder} holds no {file.name}. {HOW_TO_GET}")
     if sha256_of(path) != file.sha256:
@@ -75,31 +81,38 @@ def _from_hub_cache(file: PublishedFile) -> Path | None:
     return next((path for path in copies if sha256_of(path) == file.sha256), None)
 
 
-def _from_hub(file: PublishedFile) -> Path:
+def _from_hub(file: PublishedFile, progress: Progress) -> Path:
     """Download the latest revision; if the publisher has changed the file, an earlier one."""
     import huggingface_hub as hub
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
-    def download(revision: str | None) -> Path | None:
-        with suppress(RemoteEntryNotFoundError):
-            _await_answer(hub.hf_hub_url(file.repository, file.name, revision=revision))
-            logger.info("Downloading %s (%s licence).", file.name, file.licence)
-            # Forced, since the hub's cache may hold a damaged copy.
-            path = hub.hf_hub_download(
-                file.repository, file.name, revision=revision, token=False, force_download=True
-            )
-            return Path(path) if sha256_of(Path(path)) == file.sha256 else None
-        return None
+    def answer(request: Callable[[], Any], patience: float) -> Any:
+        """None if the hub has no such file."""
+        outcome = _awaited(request, patience, progress)
+        try:
+            return outcome.result(0)
+        except RemoteEntryNotFoundError:
+            return None
+        except Exception as error:  # the hub client raises those of its HTTP library too
+            raise _unavailable(file, type(error).__name__) from error
 
-    try:
-        if path := download(None):
-            return path
-    except Exception as error:  # the hub client raises those of its HTTP library too
-        raise _unavailable(file, type(error).__name__) from error
-    with suppress(Exception):
-        for commit in hub.list_repo_commits(file.repository, token=False)[1:_MOST_REVISIONS]:
-            if path := download(commit.commit_id):
-                return path
+    def revisions() -> Iterator[str | None]:
+        yield None
+        with suppress(ModelUnavailableError):
+            history = partial(hub.list_repo_commits, file.repository, token=False)
+            yield from (c.commit_id for c in (answer(history, _PATIENCE) or [])[1:_MOST_REVISIONS])
+
+    for revision in revisions():
+        url = hub.hf_hub_url(file.repository, file.name, revision=revision)
+        # Asked first, since the download itself would retry for minutes with no network.
+        if answer(partial(hub.get_hf_file_metadata, url, token=False), _PATIENCE):
+            logger.info("Downloading %s (%s licence).", file.name, file.licence)
+            download = partial(
+                hub.hf_hub_download, file.repository, file.name, revision=revision, token=False,
+                force_download=True,  # the hub's cache may hold a damaged copy
+            )  # fmt: skip
+            if (path := answer(download, math.inf)) and sha256_of(Path(path)) == file.sha256:
+                return Path(path)
     raise _unavailable(file, "the hub has no file with the expected SHA-256")
 
 
@@ -107,17 +120,23 @@ def _unavailable(file: PublishedFile, reason: str) -> ModelUnavailableError:
     return ModelUnavailableError(f"Cannot download {file.name} ({reason}). {HOW_TO_GET}")
 
 
-def _await_answer(url: str) -> None:
-    """Give up within seconds: name look-ups and the client's retries ignore its own time-out."""
-    from huggingface_hub import get_hf_file_metadata
+def _awaited(request: Callable[[], Any], patience: float, progress: Progress) -> Future[Any]:
+    """Wait for a request in another thread, so that `progress` or Ctrl-C can stop the wait.
 
-    answer: Future[object] = Future()
+    Name look-ups ignore the client's own time-out. After `patience` seconds the future is
+    returned unfinished.
+    """
+    outcome: Future[Any] = Future()
 
-    def ask() -> None:
+    def work() -> None:
         try:
-            answer.set_result(get_hf_file_metadata(url, token=False, timeout=_PATIENCE))
+            outcome.set_result(request())
         except Exception as error:
-            answer.set_exception(error)
+            outcome.set_exception(error)
 
-    threading.Thread(target=ask, daemon=True).start()
-    answer.result(_PATIENCE)
+    threading.Thread(target=work, daemon=True).start()
+    deadline = time.monotonic() + patience
+    while not outcome.done() and time.monotonic() < deadline:
+        progress("Downloading the model", 0, None)
+        wait([outcome], _POLL)
+    return outcome

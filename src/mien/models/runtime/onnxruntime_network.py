@@ -36,8 +36,6 @@ class OnnxRuntimeNetwork:
         options = runtime.SessionOptions()
         options.intra_op_num_threads = 1  # there is a worker for each core
         options.log_severity_level = 3  # errors only
-        # SFace has weights so small that the CPU would compute with them on its slow path.
-        options.add_session_config_entry("session.set_denormal_as_zero", "1")
         # DirectML allows no memory patterns, and one call at a time.
         options.enable_mem_pattern = _DIRECTML not in providers
         self._turn = threading.Lock() if _DIRECTML in providers else nullcontext()
