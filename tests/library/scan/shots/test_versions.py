@@ -189,6 +189,7 @@ class TestBursts:
     def burst(self, album, frames, seconds):
         for number, (pixels, second) in enumerate(zip(frames, seconds, strict=True)):
             tags = Image.Exif()
+            tags[0x0112] = 1
             if second is not None:
                 tags.get_ifd(0x8769)[0x9003] = f"2020:05:05 10:00:{second:02}"
             noise = np.random.default_rng(number).integers(-2, 3, pixels.shape)

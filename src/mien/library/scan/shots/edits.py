@@ -24,19 +24,23 @@ from mien.models.pipeline.portrait import framing
 _WORTH_REFINING = 0.55
 _FILTERED, _UNFILTERED = 0.85, 0.997
 _SAME_DETAIL, _SIMILAR_DETAIL = 0.965, 0.88
-_BY_THUMBNAIL_ALONE = 0.985
-_MOST_MISFIT = 0.3  # in any one cell, as a share of the thumbnail's contrast
-_UNTURNED = 0.6  # degrees
-_MOST_STRAIGHTENED = 20  # degrees
+_BY_THUMBNAIL_ALONE = 0.975
+# The error in the worst cell of a thumbnail, as a share of its contrast.
+_MOST_MISFIT = 0.5
+_UNTURNED, _MOST_STRAIGHTENED = 0.6, 20  # degrees
 _SLACK = 0.02  # of a picture's side, by which a move may be off at its edges
+_IN_PLACE = 0.02  # of a face's width, by which portraits may be off where nothing has moved
+_SAME_SCALE, _OTHER_SCALE = 0.01, 0.2  # between these lies a step forwards, not a resized copy
 _CORNERS = np.array([(0, 0, 1), (1, 0, 1), (0, 1, 1), (1, 1, 1)], float).T
+_TO_CENTRES = np.array([(1, 0, -0.5), (0, 1, -0.5), (0, 0, 1)])  # OpenCV counts pixels' centres
+_FROM_CENTRES = np.linalg.inv(_TO_CENTRES)
 _MIRROR, _MIRRORED_LANDMARKS = np.diag([-1.0, 1.0]), [1, 0, 2, 4, 3]
 
 
 class Edit(NamedTuple):
     move: Move  # from the old picture to the new one
     likeness: float
-    is_plain: bool  # not straightened, and one of the two frames lies inside the other
+    is_plain: bool  # if not, it may as well be another shot of a burst
 
 
 def preview_of(picture: Picture) -> Preview:
@@ -64,17 +68,21 @@ def by_face(old: Picture, before: StoredFace, new: Preview, after: StoredFace) -
     ]
     expected = frames[1] @ tried[fits.argmax()] @ np.linalg.inv(frames[0])
     pixels = 1.45 * min(max(before.box[2:]), max(after.box[2:]))
-    detail, turn = compare_portraits(before.portrait, after.portrait, expected, pixels)
-    is_cut = fit >= _UNFILTERED and not _is_same_size(old.size, new.size)
-    if detail < (_SIMILAR_DETAIL if is_cut else _SAME_DETAIL) or abs(turn) > _MOST_STRAIGHTENED:
-        return None
-    if is_unturned := abs(turn) <= _UNTURNED or (is_cut and detail < _SAME_DETAIL):
-        move = _whole_frame(old.size, new.size, move)
-    else:
-        cosine, sine = np.cos(np.radians(turn)), np.sin(np.radians(turn))
-        move = moves_between(np.array([(cosine, -sine), (sine, cosine)]), pivot, pivot) @ move
-        move, fit = new.refine(thumbnail, old.size, move, pivot, target.box[2] / 25)
-    return Edit(move, detail + fit, bool(is_unturned and nested(old.size, new.size, move)))
+    detail, alignment = compare_portraits(before.portrait, after.portrait, expected, pixels)
+    exact = _FROM_CENTRES @ np.linalg.inv(frames[1]) @ alignment @ frames[0] @ _TO_CENTRES
+    edit = _by_portraits(old, new, source, exact, move) if detail >= _SAME_DETAIL else None
+    # A crop that comes close to the face changes how its portrait is framed.
+    is_reframed = (
+        abs(_scale_of(expected) - 1) > 0.04 or np.abs(expected[:2] @ (64, 64, 1) - 64).max() > 6
+    )
+    if (
+        not (edit and edit.is_plain)
+        and is_reframed
+        and fit >= _UNFILTERED
+        and detail >= _SIMILAR_DETAIL
+    ):
+        edit = _by_fit(old, new, move, fit) or edit
+    return edit and edit._replace(likeness=detail + fit)
 
 
 def by_thumbnail(old: Picture, new: Preview, tried: Moves) -> Edit | None:
@@ -85,10 +93,45 @@ def by_thumbnail(old: Picture, new: Preview, tried: Moves) -> Edit | None:
         return None
     centre, step = np.divide(new.size, 2), min(new.size) / 40
     move, fit = new.refine(thumbnail, old.size, tried[fits.argmax()], centre, step)
-    if fit < _BY_THUMBNAIL_ALONE or new.misfit(thumbnail, old.size, move) > _MOST_MISFIT:
+    return _by_fit(old, new, move, fit) if fit >= _BY_THUMBNAIL_ALONE else None
+
+
+def _by_fit(old: Picture, new: Preview, move: Move, fit: float) -> Edit | None:
+    """Settle a move that only the thumbnail vouches for."""
+    thumbnail, whole = square(old.thumbnail or b""), _whole_frame(old.size, new.size, move)
+    if whole is not None and 1 - new.likeness(thumbnail, old.size, whole[None])[0] <= 1.3 * (
+        1 - fit + 1e-4
+    ):
+        move = whole
+    if new.misfit(thumbnail, old.size, move) > _MOST_MISFIT or not nested(old.size, new.size, move):
         return None
-    move = _whole_frame(old.size, new.size, move)
-    return Edit(move, fit, True) if nested(old.size, new.size, move) else None
+    return Edit(move, fit, move is whole or _is_resized(old.size, new.size, move, 1.6))
+
+
+def _by_portraits(
+    old: Picture, new: Preview, face: Detection, exact: Move, fitted: Move
+) -> Edit | None:
+    """Settle the move from the portraits' `exact` one near the face, and the thumbnail's."""
+    centre = np.append(face.landmarks.mean(0), 1)
+    (a, b), (c, d) = exact[:2, :2] @ _nearest_turn(exact[:2, :2]).T
+    turn, width = abs(np.degrees(np.arctan2(c - b, a + d))), face.box[2] * _scale_of(exact)
+    if turn > _MOST_STRAIGHTENED:
+        return None
+    if turn > _UNTURNED:
+        gain = np.array([(a + d, b - c), (c - b, a + d)]) / 2
+        linear = gain @ _nearest_turn(exact[:2, :2])
+        return Edit(moves_between(linear, centre[:2], (exact @ centre)[:2]), 0, False)
+    whole = _whole_frame(old.size, new.size, fitted)
+    if whole is not None and (
+        np.abs((exact - whole) @ centre).max() <= max(_IN_PLACE * width, 1, _scale_of(exact))
+        and abs(_scale_of(exact) / _scale_of(whole) - 1) <= _SLACK
+    ):
+        return Edit(whole, 0, True)
+    scale = 1 if abs(_scale_of(exact) - 1) <= _SAME_SCALE else _scale_of(fitted)
+    move = moves_between(scale * _nearest_turn(exact[:2, :2]), centre[:2], (exact @ centre)[:2])
+    slack = _SLACK / 2 if scale == 1 else _SLACK
+    is_plain = _is_resized(old.size, new.size, exact) and nested(old.size, new.size, move, slack)
+    return Edit(move, 0, bool(is_plain))
 
 
 def crops(old: Size, new: Size, turns: NDArray[Any] = TURNS) -> Moves:
@@ -116,27 +159,30 @@ def nested(old: Any, new: Size, moves: Moves, slack: float = _SLACK) -> NDArray[
     return inside.all(-1) | around.all(-1)
 
 
-def is_reframed(old: Size, new: Size, move: Move) -> bool:
-    """Whether two pictures of one size frame the scene differently, as a burst's shots do."""
-    return _is_same_size(old, new) and _frame_error(old, new, move) > _SLACK / 4
+def is_shifted(old: Size, new: Size, move: Move) -> bool:
+    """Whether two pictures of one size and scale are framed differently, as a burst's shots are."""
+    whole = _whole_frame(old, new, move)
+    if sorted(old) != sorted(new) or abs(_scale_of(move) - 1) > _SLACK:
+        return False
+    return whole is None or np.abs((move - whole) @ (*np.divide(old, 2), 1)).max() > max(new) / 200
 
 
-def _is_same_size(old: Size, new: Size) -> bool:
-    return sorted(old) == sorted(new)
+def _is_resized(old: Size, new: Size, move: Move, error: float = 1) -> bool:
+    """Whether a picture was cut pixel for pixel, or plainly made larger or smaller."""
+    change = abs(np.log(_scale_of(move)))
+    return sorted(old) != sorted(new) and not error * _SAME_SCALE < change < _OTHER_SCALE
 
 
-def _frame_error(old: Size, new: Size, move: Move) -> float:
-    """How far the old corners land from the new ones, as a share of the sides."""
-    corners = (move[:2] @ (_CORNERS * np.array([*old, 1])[:, None])).T / new
-    return float(np.abs(np.abs(corners - 0.5) - 0.5).max())
+def _scale_of(move: Move) -> float:
+    return float(abs(np.linalg.det(move)) ** 0.5)
 
 
-def _whole_frame(old: Size, new: Size, move: Move) -> Move:
-    """The exact move, if this one is as good as that from frame to frame."""
-    if _frame_error(old, new, move) > _SLACK / 4:
-        return move
-    turn = _nearest_turn(move[:2, :2])
+def _whole_frame(old: Size, new: Size, like: Move) -> Move | None:
+    """The move from frame to frame with the same turn, if the shapes allow one."""
+    turn = _nearest_turn(like[:2, :2])
     scales = new / (np.abs(turn) @ old)
+    if abs(scales[0] / scales[1] - 1) > _SLACK:
+        return None
     return moves_between(scales[:, None] * turn, np.divide(old, 2), np.divide(new, 2))
 
 

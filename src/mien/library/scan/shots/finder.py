@@ -26,7 +26,7 @@ FORGOTTEN = -1
 # These are cosines of the stored embeddings: they compare exposures, not people.
 _WORTH_COMPARING = 0.7
 _WITHIN_OF_BEST = 0.12
-_SAME_TRACK = 0.85
+_SAME_FACE, _SAME_TRACK = 0.45, 0.85
 _MOST_COMPARED = 6
 _SAME_LENGTH = 0.1  # seconds
 
@@ -129,8 +129,7 @@ class ShotFinder:
         self, new: Picture, clues: FileClues, known: set[int]
     ) -> Iterator[tuple[int, edits.Edit | None]]:
         """The caller adds to `known` the pictures that need no further look."""
-        store, preview = self._store, edits.preview_of(new)
-        compared = set()
+        preview, compared = edits.preview_of(new), set()
         for picture, before, after in self._similar_faces(new):
             if picture not in known and (old := self._outline(picture)).thumbnail:
                 compared.add(picture)
@@ -138,9 +137,11 @@ class ShotFinder:
         if new.preview:
             for picture, tried in self._guesses(new, preview, clues):
                 if picture not in known and picture not in compared:
-                    old = stored_picture(store, picture)
-                    edit = edits.by_thumbnail(old, preview, tried) if old.thumbnail else None
-                    yield picture, edit if edit and _faces_agree(old, new, edit.move, 0.3) else None
+                    old = self._outline(picture)
+                    yield (
+                        picture,
+                        edits.by_thumbnail(old, preview, tried) if old.thumbnail else None,
+                    )
 
     def _guesses(
         self, new: Picture, preview: "Preview", clues: FileClues
@@ -181,13 +182,15 @@ class ShotFinder:
     def _is_one_shot(self, picture: int, edit: edits.Edit, new: Picture, clues: FileClues) -> bool:
         """Weigh the pixels' verdict against the files, and against the shot's other versions."""
         store = self._store
+        if not _faces_agree(stored_picture(store, picture), new, edit.move, _SAME_FACE):
+            return False  # a montage, with someone else in one place
         is_same_size = sorted(size_of(store, picture)) == sorted(new.size)
         is_expected = clues.suggest_edit(store, picture, is_same_size)
         for version, onward in moves_to_versions(store, picture).items():
             size, move = size_of(store, version), edit.move @ np.linalg.inv(onward)
             if clues.suggest_burst(store, version, sorted(size) == sorted(new.size)):
                 return False
-            if not is_expected and edits.is_reframed(size, new.size, move):
+            if not is_expected and edits.is_shifted(size, new.size, move):
                 return False
         return edit.is_plain or is_expected
 

@@ -12,7 +12,7 @@ _SEARCH = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 20, 1e-4)
 
 class Likeness(NamedTuple):
     detail: float  # the correlation of the fine detail, once the two are aligned
-    turn: float  # degrees by which the expected alignment had to be turned
+    alignment: NDArray[Any]  # (3, 3), from the old portrait's points to the new one's
 
 
 def compare_portraits(old: bytes, new: bytes, expected: NDArray[Any], pixels: float) -> Likeness:
@@ -31,7 +31,8 @@ def compare_portraits(old: bytes, new: bytes, expected: NDArray[Any], pixels: fl
         cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE) for jpeg in (old, new)
     )
     side = int(np.clip(pixels * 0.75, 24, _SIDE))
-    scale = np.diag([side / len(before)] * 2 + [1])
+    ratio = side / len(before)
+    scale = np.array([(ratio, 0, (ratio - 1) / 2), (0, ratio, (ratio - 1) / 2), (0, 0, 1)])
     start = (scale @ expected @ np.linalg.inv(scale))[:2].astype(np.float32)
     before, after = (
         cv2.resize(grey, (side, side), interpolation=cv2.INTER_AREA).astype(np.float32)
@@ -42,16 +43,14 @@ def compare_portraits(old: bytes, new: bytes, expected: NDArray[Any], pixels: fl
             _bands(before, 6), _bands(after, 6), start.copy(), cv2.MOTION_AFFINE, _SEARCH, None, 3
         )
     except cv2.error:  # it did not converge
-        return Likeness(0.0, 0.0)
+        return Likeness(0.0, expected)
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
     aligned = cv2.warpAffine(after, warp, (side, side), None, flags, cv2.BORDER_REPLICATE)
     shared = cv2.warpAffine(np.ones_like(after), warp, (side, side), None, flags) > 0.99
     inside = cv2.erode(shared.astype(np.uint8), np.ones((5, 5)), borderValue=0) > 0
     a, b = (_bands(cv2.GaussianBlur(grey, (0, 0), 0.7), 2)[inside] for grey in (before, aligned))
-    change = warp[:, :2] @ np.linalg.inv(start[:, :2])
-    turn = np.arctan2(change[1, 0] - change[0, 1], change[0, 0] + change[1, 1])
     detail = a @ b / max(float(np.linalg.norm(a) * np.linalg.norm(b)), 1e-6)
-    return Likeness(float(detail), float(np.degrees(turn)))
+    return Likeness(float(detail), np.linalg.inv(scale) @ np.vstack([warp, (0, 0, 1)]) @ scale)
 
 
 def _bands(grey: NDArray[Any], sigma: float) -> NDArray[Any]:
