@@ -159,5 +159,29 @@ class Forgotten:
 
 @dataclass(frozen=True)
 class Exported:
-    written: list[Path]
-    skipped: list[Skipped]
+    """What an export did, or in a dry run would do.
+
+    Attributes
+    ----------
+    written : list of Path
+        The files and links that are new or were replaced.
+    skipped : list of Skipped
+        What could not be exported, and why.
+    removed : list of Path
+        What mien had written and has deleted, since it no longer holds. A zip's member is given as
+        a path under the zip's.
+    spared : list of Skipped
+        Files in the way or out of date, which mien left alone because they are not its own, were
+        changed, or may be a photo's last copy.
+    unchanged : list of Path
+        What was there already.
+    left_out : list of Path
+        Enrolment portraits, which are not copied.
+    """
+
+    written: list[Path] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    removed: list[Path] = field(default_factory=list)
+    spared: list[Skipped] = field(default_factory=list)
+    unchanged: list[Path] = field(default_factory=list)
+    left_out: list[Path] = field(default_factory=list)

@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 import PIL.Image
 from PIL import ImageCms
+from PIL.ExifTags import IFD, Base
 
 from mien.errors import MienError
 from mien.media.files.atomic import replacing
@@ -74,6 +75,16 @@ def encoded(pixels: Image, kind: str = "JPEG", profile: bytes | None = None) -> 
         pillow_heif.from_pillow(image).save(file, **_OPTIONS[kind])
     else:
         image.save(file, kind, **options)
+    return file.getvalue()
+
+
+def plain_jpeg(pixels: Image, profile: bytes | None, taken: str | None = None) -> bytes:
+    """A JPEG that opens anywhere: in sRGB, with no metadata but the ISO time `taken`."""
+    exif, file = PIL.Image.Exif(), io.BytesIO()
+    if taken:
+        exif.get_ifd(IFD.Exif)[Base.DateTimeOriginal] = taken.replace("-", ":").replace("T", " ")
+    image = PIL.Image.fromarray(in_srgb(pixels, profile))
+    image.save(file, "JPEG", exif=exif.tobytes() if taken else b"", **_OPTIONS["JPEG"])
     return file.getvalue()
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 from mien.errors import MienError
@@ -17,15 +18,19 @@ Date = str | int | datetime.date
 _TINY_IN_PICTURE, _TINY_BESIDE_SOUGHT = 0.08, 0.5
 _AFTER_ANY_DATE = "~"  # sorts after every character of a date
 
+_REAL_DATE = """SELECT copy.date || ' ' || copy.date_source FROM {tables}
+    WHERE {link} AND copy.path != files.path AND +copy.date_source != 'file'
+    ORDER BY length(copy.date) DESC LIMIT 1"""
+_OF_A_COPY = _REAL_DATE.format(tables="files AS copy", link="copy.picture = files.picture")
+_OF_A_VERSION = _REAL_DATE.format(
+    tables="versions AS own CROSS JOIN versions AS other USING (shot) CROSS JOIN files AS copy",
+    link="own.picture = files.picture AND copy.picture = other.picture",
+)
 # For a row of `files`: its date and the source, with a space between. A file that has only its
-# file time borrows a real date from a copy.
-DATED = """iif(files.date_source != 'file', files.date || ' ' || files.date_source, ifnull(
-    (SELECT copy.date || ' ' || copy.date_source FROM files AS copy INDEXED BY files_by_picture
-        WHERE copy.picture = files.picture AND copy.path != files.path
-            AND copy.date_source != 'file' ORDER BY length(copy.date) DESC LIMIT 1),
-    ifnull(files.date, ifnull(taken, strftime('%Y-%m-%dT%H:%M:%S', mtime_ns / 1e9, 'unixepoch'))) || ' file'))"""
-_BORROWED = f"substr({DATED}, 1, instr({DATED}, ' ') - 1)"
-DATE = f"iif(files.date_source != 'file', files.date, {_BORROWED})"
+# file time borrows a real date from a copy or an edit.
+DATED = f"""iif(files.date_source != 'file', files.date || ' ' || files.date_source,
+    coalesce(({_OF_A_COPY}), ({_OF_A_VERSION}), files.date || ' file'))"""
+DATE = f"iif(files.date_source != 'file', files.date, rtrim({DATED}, ' {ascii_lowercase}'))"
 UNDATED = f"(files.date_source = 'file' AND {DATED} GLOB '* file')"
 
 

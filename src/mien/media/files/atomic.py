@@ -16,7 +16,7 @@ def replacing(path: Path) -> Iterator[Path]:
     An existing file keeps its permissions, and a link keeps pointing at the new content.
     """
     target = Path(os.path.realpath(path))
-    temporary = target.with_name(f".mien-{secrets.token_hex(8)}{path.suffix}")
+    temporary = _hidden_beside(target, path.suffix)
     try:
         temporary.touch(mode=0o600 if target.exists() else 0o666, exist_ok=False)
     except OSError as error:
@@ -30,3 +30,22 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def appearing(path: Path) -> Iterator[Path]:
+    """Like `replacing`, for many copies: quicker, since it does not wait for the disk.
+
+    The name that it yields is not yet a file. A link at `path` is replaced, not followed.
+    """
+    temporary = _hidden_beside(path, path.suffix)
+    try:
+        yield temporary
+        temporary.replace(path)
+    except BaseException:
+        temporary.unlink(missing_ok=True)
+        raise
+
+
+def _hidden_beside(path: Path, suffix: str) -> Path:
+    return path.with_name(f".mien-{secrets.token_hex(8)}{suffix}")

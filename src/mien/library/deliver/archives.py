@@ -1,0 +1,177 @@
+"""Put shots into zip files, or into a zip that is sent as it is made."""
+
+import io
+import os
+import time
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+
+from mien.library.db.guard import is_indexed
+from mien.library.deliver.copies import CHANGED, Order, delivered_shots
+from mien.library.deliver.forms import Form, dated_stem
+from mien.library.deliver.ledger import Entry, Ledger
+from mien.library.deliver.shots import Shot, has_original
+from mien.library.records import Skipped
+from mien.media.files.atomic import replacing
+from mien.media.files.portable_names import Names
+from mien.media.files.zips import Member, write_zip, zip_chunks
+from mien.parallel.failures import Failed, attempt
+from mien.progress import Progress
+from mien.wording import counted
+
+_LIST_OF_SKIPPED = "Not included.txt"
+
+
+def zip_shots(ledger: Ledger, orders: Iterable[Order], form: Form, progress: Progress) -> None:
+    """Make each zip hold its order and nothing else. What it held before keeps its name."""
+    plans = []
+    for order in orders:
+        plan = _Plan(ledger, order, form)
+        if reason := obstacle(ledger, order.place, plan.dropped):
+            ledger.result.skipped.append(Skipped(order.place, reason))
+        elif plan.new or plan.dropped:
+            plans.append(plan)
+        elif plan.kept:
+            ledger.result.unchanged.append(order.place)
+    sizes = [sum(map(form.likely_size, plan.order.shots)) for plan in plans]
+    # An old zip makes room only once its successor is whole.
+    old = [plan.order.place.stat().st_size if plan.is_there else 0 for plan in plans]
+    ledger.require_space([sum(sizes) - sum(old), max(old, default=0)])
+    done = 0
+
+    def advance(shot: Shot) -> None:
+        nonlocal done
+        progress("Zipping", done, sum(sizes))
+        done += form.likely_size(shot)
+
+    for plan in plans:
+        if not ledger.dry_run:
+            ledger.folder.mkdir(parents=True, exist_ok=True)
+        plan.carry_out(advance)
+
+
+def obstacle(ledger: Ledger, archive: Path, dropped: Iterable[Path]) -> str | None:
+    """Why a zip must not be replaced by one that lacks the members `dropped`."""
+    if not os.path.lexists(archive):
+        return None
+    if ledger.entry(archive) is None or is_indexed(ledger.store, archive):
+        return "it exists, and mien has no record of writing it"
+    if not ledger.is_untouched(archive):
+        return CHANGED
+    pictures = [ledger.inside(archive)[member].picture for member in dropped]
+    if last := sum(not has_original(ledger.store, picture, archive) for picture in pictures):
+        return f"it may hold the last copy of {counted(last, 'picture')}, not at hand now"
+    return None
+
+
+def withdraw(ledger: Ledger, archive: Path, why: str) -> None:
+    """Delete a zip that no longer holds, or else say why it stays."""
+    members = list(ledger.inside(archive))
+    if reason := obstacle(ledger, archive, members):
+        ledger.result.spared.append(Skipped(archive, f"{why}, but {reason}"))
+        return
+    if os.path.lexists(archive):
+        ledger.remove(archive)
+    for path in archive, *members:
+        ledger.strike(path)
+
+
+def stream(shots: Sequence[Shot], form: Form) -> Iterator[bytes]:
+    """The bytes of a zip. Its reader sees no result, so it lists in itself what was skipped."""
+    names, skipped = Names([_LIST_OF_SKIPPED]), list[Skipped]()
+
+    def members() -> Iterator[Member]:
+        def name_of(shot: Shot) -> str:
+            return names.claim(dated_stem(shot), form.suffix(shot))
+
+        yield from (member for _, member in _members(shots, form, name_of, skipped))
+        if skipped:
+            lines = "".join(f"{Path(one.path or '').name}: {one.reason}\r\n" for one in skipped)
+            text = lines.encode(errors="replace")
+            yield Member(_LIST_OF_SKIPPED, io.BytesIO(text), len(text), time.time())
+
+    return zip_chunks(members())
+
+
+def _members(
+    shots: Iterable[Shot],
+    form: Form,
+    name_of: Callable[[Shot], str],
+    skipped: list[Skipped],
+    scratch: Path | None = None,
+) -> Iterator[tuple[Shot, Member]]:
+    for shot, content in form.contents(shots, scratch):
+        file = content if isinstance(content, Failed) else attempt(content.open)
+        if isinstance(file, Failed):
+            skipped.append(Skipped(shot.path, file.reason))
+        elif not isinstance(content, Failed):
+            yield shot, Member(name_of(shot), file, content.size, content.mtime_ns / 1e9)
+
+
+class _Plan:
+    """Which members of one zip are `kept`, `new` and `dropped`."""
+
+    def __init__(self, ledger: Ledger, order: Order, form: Form) -> None:
+        self.order, self._ledger, self._form = order, ledger, form
+        self.is_there = order.place.is_file()
+        self._entries = dict(ledger.inside(order.place))
+        self._earlier = delivered_shots(ledger, order.place)
+        self._names = Names(path.name for path in self._entries)
+        self.kept: dict[Path, Shot] = {}
+        self.new: list[Shot] = []
+        for shot in order.shots:
+            member = self._earlier.get(shot.id)
+            entry = member and self._entries[member]
+            if member and entry and self.is_there and entry.form == form.name(shot):
+                self.kept[member] = shot
+            else:
+                self.new.append(shot)
+        self.dropped = [path for path in self._entries if path not in self.kept and self.is_there]
+
+    def carry_out(self, advance: Callable[[Shot], None]) -> None:
+        ledger, archive = self._ledger, self.order.place
+        if not self.order.shots:
+            withdraw(ledger, archive, "nothing belongs in it any more")
+            return
+        if ledger.dry_run:
+            added = {archive / self._name_of(shot): shot for shot in self.new}
+        else:
+            added = self._write(advance)
+        gone = [path for path in self._entries if path not in self.kept and path not in added]
+        ledger.result.removed.extend(gone if self.is_there else ())
+        for path in gone:
+            ledger.strike(path)
+        for path, shot in added.items():
+            entry = Entry("member", shot.picture, self.order.person, self._form.name(shot))
+            ledger.note(path, entry)
+        ledger.note_written(archive, Entry("zip", person=self.order.person))
+
+    def _write(self, advance: Callable[[Shot], None]) -> dict[Path, Shot]:
+        archive, skipped = self.order.place, self._ledger.result.skipped
+        added = {}
+
+        def members() -> Iterator[Member]:
+            with zipfile.ZipFile(archive) if self.kept else nullcontext() as old:
+                for path, shot in self.kept.items():
+                    assert old is not None
+                    advance(shot)
+                    info = old.getinfo(path.name)
+                    mtime = time.mktime((*info.date_time, 0, 0, -1))
+                    yield Member(path.name, old.open(info), info.file_size, mtime)
+            fresh = _members(self.new, self._form, self._name_of, skipped, archive.parent)
+            for shot, member in fresh:
+                advance(shot)
+                added[archive / member.name] = shot
+                yield member
+
+        with replacing(archive) as temporary, temporary.open("r+b") as file:
+            write_zip(file, members())
+        return added
+
+    def _name_of(self, shot: Shot) -> str:
+        earlier, suffix = self._earlier.get(shot.id), self._form.suffix(shot)
+        if earlier and earlier.suffix.lower() == suffix.lower():
+            return earlier.name
+        return self._names.claim(earlier.stem if earlier else dated_stem(shot), suffix)
