@@ -1,6 +1,6 @@
 """What every face model offers, and the records it returns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
@@ -59,3 +59,5 @@ class FaceModel:
     embedder: Embedder
     thresholds: Thresholds
     device: str = "CPU"  # where faces are embedded, in words
+    # The networks load on first use. This starts that in the background, and returns at once.
+    start_loading: Callable[[], None] = field(default=lambda: None, repr=False, compare=False)

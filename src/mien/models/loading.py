@@ -1,13 +1,14 @@
 """Load a chosen model, once in each process."""
 
 import os
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from mien.models.base import FaceModel
 from mien.models.catalogue import ModelChoice, cache_folder, choose_model
-from mien.models.pipeline.arcface import ArcFaceEmbedder
+from mien.models.pipeline.arcface import SIDE, ArcFaceEmbedder
 from mien.models.pipeline.yunet import YuNet
 from mien.models.runtime.network import best_network, cpu_network
+from mien.models.runtime.openvino_network import OpenVinoNetwork
 from mien.models.thresholds import SFACE_THRESHOLDS
 
 _GPU_BATCH = 64
@@ -28,12 +29,21 @@ def load(choice: ModelChoice) -> FaceModel:
         return load_classic()
     integers = cache_folder() / choice.integer_embedder if choice.integer_embedder else None
     network = best_network(cache_folder() / choice.embedder, integers)
+    detector = cpu_network(cache_folder() / choice.detector, varied_sizes=True)
+
+    @cache
+    def start_loading() -> None:
+        for each, shape in (detector, None), (network, (1, SIDE, SIDE, 3)):
+            if isinstance(each, OpenVinoNetwork):
+                each.start_loading(shape)
+
     in_batches = choice.takes_batches and network.on_gpu
     return FaceModel(
         choice.identity,
-        YuNet(cpu_network(cache_folder() / choice.detector, varied_sizes=True)),
+        YuNet(detector),
         ArcFaceEmbedder(network, _GPU_BATCH if in_batches else 1),
         # Until a library calibrates a user's network, SFace's are the careful guess.
         choice.thresholds or SFACE_THRESHOLDS,
         network.device,
+        start_loading,
     )

@@ -90,6 +90,7 @@ def find_faces(
     model: FaceModel, source: Photo | View, *, min_size: float | None = None
 ) -> list[Face]:
     """Every face in a photo, the largest first, in the photo's upright pixels."""
+    model.start_loading()
     view = source if isinstance(source, View) else View.of(source, min_size)
     image = repaired(view.pixels)
     found = _search(model.detector, view, image, min_size)

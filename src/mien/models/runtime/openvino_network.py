@@ -2,15 +2,18 @@
 
 import hashlib
 import math
+import os
 import sys
 import threading
 from collections import Counter
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from weakref import WeakSet
 
 import cv2
 from numpy.typing import NDArray
@@ -23,6 +26,10 @@ _USES_TO_SPECIALISE, _USES_TO_EVICT = 32, 100
 _SPECIALISED_VALUES = 12_000_000  # of all inputs together; about 130 MB in each thread
 _LEAST_VALUES = 500_000  # what even a small specialised model counts for
 _KERNELS_KEPT = 1000  # each image size compiles its own; unbounded, memory would creep up
+
+_loading: WeakSet[Future[Any]] = WeakSet()
+if sys.platform != "win32":  # a forked child would wait for a thread that it does not have
+    os.register_at_fork(before=lambda: wait(list(_loading)))
 
 
 class OpenVinoNetwork:
@@ -39,6 +46,16 @@ class OpenVinoNetwork:
         self._graph = graph
         self._varied = varied_sizes
         self._threads = threading.local()  # a compiled model serves one thread at a time
+        self._early: dict[Shape | None, Future[Any]] = {}
+
+    def start_loading(self, shape: Shape | None) -> None:
+        """Load for this input shape, or for any, while the caller decodes its first photo."""
+        if vars(self._threads):  # in use already
+            return
+        loader = ThreadPoolExecutor(1)
+        self._early[shape] = loader.submit(self._load, shape)
+        loader.shutdown(wait=False)
+        _loading.add(self._early[shape])
 
     def __call__(self, images: NDArray[Any]) -> list[NDArray[Any]]:
         request = self._request_for(images.shape)
@@ -56,12 +73,16 @@ class OpenVinoNetwork:
         is_full = _weight([*requests, shape]) > _SPECIALISED_VALUES
         if self._varied and uses[shape] < (_USES_TO_EVICT if is_full else _USES_TO_SPECIALISE):
             if "general" not in own:
-                own["general"] = self._load(None)
+                own["general"] = self._take(None)
             return own["general"]
         while requests and _weight([*requests, shape]) > _SPECIALISED_VALUES:
             del requests[next(iter(requests))]
-        uses[shape], requests[shape] = 0, self._load(shape)
+        uses[shape], requests[shape] = 0, self._take(shape)
         return requests[shape]
+
+    def _take(self, shape: Shape | None) -> Any:
+        early = self._early.pop(shape, None)
+        return early.result() if early else self._load(shape)
 
     def _compiled_file(self, shape: Shape | None) -> Path:
         made_for = shape, self._graph.stat().st_mtime_ns, _openvino().__version__, _processor()
@@ -112,12 +133,17 @@ def _settings() -> dict[str, object]:
     }
 
 
-@cache
+_importing = threading.RLock()
+
+
 def _core() -> Any:
+    with _importing:
+        return _one_core()
+
+
+@cache
+def _one_core() -> Any:
     return _openvino().Core()
-
-
-_importing = threading.Lock()
 
 
 @cache
