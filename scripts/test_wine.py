@@ -1,0 +1,81 @@
+"""Run the tests in Windows' own Python, under Wine. Arguments go to pytest.
+
+Needs Linux on x86-64, `wine` (Debian: wine and wine64), `micromamba`, and the models that
+`scripts/test.py --set-up-only` fetches. The first run installs about 2 GB into `.wine`, or into
+the folder that MIEN_WINE names.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+HOME = Path(os.environ.get("MIEN_WINE", ROOT / ".wine")).absolute()
+PYTHON, VERSION = HOME / "python", "3.12"
+PACKAGES = PYTHON / "Lib" / "site-packages"
+# pip judges markers by this computer, so it misses what only Windows needs.
+ONLY_ON_WINDOWS = ["colorama", "tzdata"]
+FOR_WINE = ["typer==0.20.0"]  # later ones need pydantic_core, which Wine 8 cannot load
+TOO_LARGE = ("torch", "playwright", "axe-playwright-python", "dask")
+NEED_THOSE = [
+    "tests/datasets/test_adapt.py",
+    "tests/methods/transfer",
+    "tests/parallel/test_dask_workers.py",
+    "tests/web",
+]
+SETTINGS = {
+    "WINEPREFIX": str(HOME / "prefix"),
+    "WINEDEBUG": "-all",
+    "WINEDLLOVERRIDES": "ucrtbase=n,b",  # the C runtime that came with Python, not Wine's
+    "PYTHONPATH": f"Z:{ROOT / 'src'}",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
+
+def run(*command: object, check: bool = True) -> int:
+    return subprocess.run(
+        list(map(str, command)), cwd=ROOT, env=os.environ | SETTINGS, check=check
+    ).returncode
+
+
+def requirements() -> list[str]:
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    project, extras = settings["project"], settings["project"]["optional-dependencies"]
+    wanted = [*project["dependencies"], *extras["raw"], *extras["plot"]]
+    wanted += settings["dependency-groups"]["test"]
+    return [one for one in wanted if not one.startswith(TOO_LARGE)] + ONLY_ON_WINDOWS + FOR_WINE
+
+
+def set_up() -> None:
+    if missing := [program for program in ("wine", "micromamba") if not shutil.which(program)]:
+        sys.exit(f"Install {' and '.join(missing)} first.")
+    HOME.mkdir(parents=True, exist_ok=True)
+    if not (PYTHON / "python.exe").exists():
+        run("wineboot", "--init")
+        run("wine", "winecfg", "-v", "win10")
+        run("micromamba", "create", "--yes", "--quiet", "--prefix", PYTHON, "--platform", "win-64",
+            "--channel", "conda-forge", f"python={VERSION}")  # fmt: skip
+        (PYTHON / "DLLs" / "_wmi.pyd").unlink()  # Wine 8 cannot run it; Python copes without
+    installed, wanted = HOME / "installed.txt", requirements()
+    if not installed.exists() or installed.read_text("utf-8").splitlines() != wanted:
+        shutil.rmtree(PACKAGES, ignore_errors=True)
+        run(sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--target", PACKAGES,
+            "--platform", "win_amd64", "--python-version", VERSION, "--only-binary=:all:",
+            *wanted)  # fmt: skip
+        # Only mien's version is installed; its code is read from src.
+        version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+        (record := PACKAGES / f"mien-{version}.dist-info").mkdir()
+        (record / "METADATA").write_text(f"Metadata-Version: 2.1\nName: mien\nVersion: {version}\n")
+        installed.write_text("\n".join(wanted), "utf-8")
+
+
+if __name__ == "__main__":
+    set_up()
+    if sys.argv[1:] != ["--set-up-only"]:
+        left_out = (f"--ignore={path}" for path in NEED_THOSE)
+        pytest = ("wine", PYTHON / "python.exe", "-m", "pytest", *left_out)
+        sys.exit(run(*pytest, *sys.argv[1:], check=False))
