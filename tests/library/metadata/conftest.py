@@ -1,17 +1,14 @@
+from functools import partial
+
 import pytest
 
 from mien import Library
-from mien.library.metadata.exporting import export_xmp
-from mien.progress import silent
 from tests.support.library import EXECUTOR
 
 
 @pytest.fixture
 def export(album):
-    def run(dry_run=False, **options):
-        return export_xmp(album.library._store, dry_run, silent, **options)
-
-    return run
+    return partial(album.library.export, xmp=True)
 
 
 @pytest.fixture

@@ -96,13 +96,14 @@ def test_names_boxes_ratings_and_keywords_arrive(album, export):
 
     digikam = DigiKam(album.root / "home", album.folder)
     digikam.run_until(
-        """SELECT 1 WHERE (SELECT count(*) FROM ImageTagProperties WHERE property = 'tagRegion') = 10
-        AND (SELECT count(*) FROM ImageInformation) = 5"""
+        """SELECT 1 WHERE (SELECT count(*) FROM ImageInformation) = 5
+        AND (SELECT count(*) FROM ImageTagProperties WHERE property = 'tagRegion') = 10"""
     )
 
     regions = digikam.rows(
         """SELECT Images.name, Tags.name, value FROM ImageTagProperties
-        JOIN Images ON Images.id = imageid JOIN Tags ON Tags.id = tagid WHERE property = 'tagRegion'"""
+        JOIN Images ON Images.id = imageid JOIN Tags ON Tags.id = tagid
+        WHERE property = 'tagRegion'"""
     )
     boxes = {(file, name): list(map(int, re.findall(r"\d+", box))) for file, name, box in regions}
     faces = album.library.faces()

@@ -57,10 +57,10 @@ def test_confirmed_only_writes_no_guess_and_takes_them_back(album, guess, export
 def test_no_guess_goes_over_an_unnamed_region(album, guess, export):
     sidecar(album, "a1.jpg", middle(""))
     before = (path := guess()).read_bytes()
-    (skipped,) = export().skipped
+    (skipped,) = export().spared
     assert path.read_bytes() == before and "only guessed" in skipped.reason
     album.library.assign(album.face("a1.jpg"), "Ada")
-    assert export().skipped == [] and names_in(path) == ["Ada"]
+    assert export().spared == [] and names_in(path) == ["Ada"]
 
 
 def test_no_guess_takes_the_place_of_a_rejected_region(album, guess, export, shown):
@@ -81,9 +81,9 @@ def test_a_region_that_came_after_the_users_word_is_left_and_reported(album, exp
     saved_now(path := album.folder / "a0.jpg.xmp", packet(mwg(middle("Bea"))))
     album.scan()
     result = export()
-    assert result.written == [] and "has named face 1 Bea" in result.skipped[0].reason
+    assert result.written == [] and "has named face 1 Bea" in result.spared[0].reason
     album.library.assign(1, "Cy")
-    assert export().skipped == [] and names_in(path) == ["Cy"]
+    assert export().spared == [] and names_in(path) == ["Cy"]
 
 
 @pytest.mark.parametrize("correct", ["assign", "name", "reject"])
@@ -139,7 +139,7 @@ def test_nothing_is_written_inside_apples_library(album, export):
     album.scan()
     album.library.name(1, "Ada")
     result = export()
-    assert [skipped.path for skipped in result.skipped] == [package]
+    assert [skipped.path for skipped in result.spared] == [package]
     assert result.written == list(package.rglob("*.xmp")) == []
 
 

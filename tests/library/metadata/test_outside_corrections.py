@@ -18,7 +18,7 @@ def test_changes_on_both_sides_are_merged(album, pair, export, shown, scans_firs
     album.library.name("Bea", "Beatrice")
     if scans_first:
         album.scan()
-    assert export().skipped == []
+    assert export().spared == []
     assert names_in(pair) == ["Cy", "Beatrice", "Cat"]
     album.scan()
     assert shown() == ["Cy", "Beatrice", "Cat"]

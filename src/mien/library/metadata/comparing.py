@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from mien.library.db import shots
 from mien.library.db.store import LIST, Store, listed
 from mien.library.metadata import mentions
-from mien.library.metadata import versions as shots
 from mien.library.metadata.format_1 import assumed_mentions
 from mien.library.metadata.listed_names import Listed, listed_names
 from mien.library.metadata.mentions import ERASED, Mention, Record

@@ -51,16 +51,14 @@ def export_xmp(
         run.finish()
         _apple_library.cache_clear()
     for package, count in (+in_apple_library).items():
-        run.skip(
-            package,
-            f"Apple Photos manages this folder, so {counted(count, 'file')} in it got no sidecar",
-        )
+        reason = f"Apple Photos manages it, so {counted(count, 'file')} in it got no sidecar"
+        run.result.spared.append(Skipped(package, reason))
     return run.result
 
 
 class _Export:
     def __init__(self, store: Store, *, confirmed: bool, dry_run: bool) -> None:
-        self.result = Exported([], [])
+        self.result = Exported()
         self._store, self._confirmed, self._dry_run = store, confirmed, dry_run
         self._keeps_record = not dry_run and os.access(store.path, os.W_OK)
         self._unsaved: list[tuple[str, Record, bool]] = []
@@ -83,7 +81,7 @@ class _Export:
             return
         self.result.written.extend(written)
         for reason in dict.fromkeys(merge.reasons):
-            self.skip(path, reason)
+            self.result.spared.append(Skipped(path, reason))
         if not self._keeps_record:
             return
         if written:

@@ -8,9 +8,8 @@ from mien.library.db import naming
 from mien.library.db.faces import add_box, delete_idle_boxes
 from mien.library.db.naming import name_key
 from mien.library.db.places import forgotten_places
-from mien.library.db.store import LIST, Store, listed
+from mien.library.db.store import Store
 from mien.library.metadata import mentions, namesakes, outside_corrections
-from mien.library.metadata import versions as shots
 from mien.library.metadata.comparing import Comparison, compare
 from mien.library.metadata.listed_names import Listed
 from mien.library.metadata.mentions import ERASED, Mention, Record
@@ -67,7 +66,7 @@ def name_tagged_people(store: Store) -> None:
             naming.give_name(store, person, name)
 
 
-def is_copied(store: Store, picture: int, path: bytes) -> bool:
+def _is_copied(store: Store, picture: int, path: bytes) -> bool:
     """Whether another file that is at hand shows the picture."""
     others = "SELECT 1 FROM files WHERE picture = ? AND NOT missing AND path != ? LIMIT 1"
     return bool(store.value(others, picture, path))
@@ -160,9 +159,9 @@ class _Import:
                 continue
             if mention.box:
                 store.run(
-                    f"""DELETE FROM tags WHERE face IN {LIST}
-                    AND (key = ?2 OR instr(key, ?2 || char(10)) = 1)""",
-                    listed(shots.with_versions(store, [face]) if face else []), mention.key,
+                    """DELETE FROM tags WHERE face = ?1
+                    AND (key = ?2 OR instr(key, ?2 || char(10)) = 1)""",  # see `spelling_for`
+                    face, mention.key,
                 )  # fmt: skip
             else:
                 store.run(
@@ -216,7 +215,7 @@ class _Import:
                 "%s names a face %s, but you said %s. Kept that; assigning face %d changes it.",
                 self._path, one.name, said, face,
             )  # fmt: skip
-        is_copy = self._is_new_file and is_copied(store, self._picture, os.fsencode(self._path))
+        is_copy = self._is_new_file and _is_copied(store, self._picture, os.fsencode(self._path))
         if held is None or not (guessed or is_copy):
             store.run(
                 "REPLACE INTO tags (face, name, key, guessed) VALUES (?, ?, ?, ?)",

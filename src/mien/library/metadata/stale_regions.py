@@ -3,8 +3,8 @@
 They now lie on the wrong faces, and importing one would confirm a face as someone else.
 """
 
+from mien.library.db import shots
 from mien.library.metadata import mentions
-from mien.library.metadata import versions as shots
 from mien.library.metadata.comparing import Comparison
 from mien.library.metadata.listed_names import Listed
 from mien.media.images import Box

@@ -18,6 +18,7 @@ from mien.media.metadata import xmp
 from mien.media.metadata.dates import parse_date
 from mien.media.metadata.exif import decoded
 from mien.media.metadata.xmp import Element
+from mien.media.photo.decoding import decoding
 from mien.media.photo.reader import Photo
 
 _MARKS = "mien:Copied"
@@ -143,7 +144,7 @@ def _add(rdf: Element, name: str, texts: list[str]) -> None:
 
 def _iptc(path: Path) -> Iterator[tuple[str, tuple[str, ...]]]:
     records: Mapping[tuple[int, int], bytes | list[bytes]] = {}
-    with suppress(Exception), PIL.Image.open(path, formats=("JPEG", "TIFF")) as image:
+    with suppress(Exception), decoding(), PIL.Image.open(path, formats=("JPEG", "TIFF")) as image:
         records = IptcImagePlugin.getiptcinfo(image) or {}
     for number, name in _IPTC.items():
         if value := records.get((2, number)):
