@@ -11,11 +11,13 @@ from typing import TypeVar
 import numpy as np
 
 from mien.datasets.audit import audit_faces
-from mien.datasets.labelled_faces import Place, Skipped, aligned_crop, on_all_cores, read_labelled
+from mien.datasets.labelled_faces import FEW_PHOTOS, Place, aligned_crop, read_labelled
 from mien.datasets.labelled_folder import photos_by_person
 from mien.models.catalogue import ModelChoice
 from mien.models.loading import load
 from mien.numeric.arrays import Array
+from mien.parallel.failures import Failed
+from mien.parallel.workers import on_all_cores
 from mien.people.audit import Audit
 from mien.progress import Progress
 
@@ -87,8 +89,10 @@ def examples_at(
     label_of = {place: label for label, place in labelled}
     crops, labels = [], []
     cut_out = partial(aligned_crop, choice)
-    for place, crop in on_all_cores(cut_out, list(label_of), "Cutting out faces", progress):
-        if isinstance(crop, Skipped):
+    for place, crop in on_all_cores(
+        cut_out, list(label_of), "Cutting out faces", progress, choice=choice, few=FEW_PHOTOS
+    ):
+        if isinstance(crop, Failed):
             logger.warning("Skipped %s: %s", place.path, crop.reason)
         else:
             crops.append(crop)

@@ -1,11 +1,10 @@
 """The faces in a folder for each person, found on every core."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from mien.errors import MienError, UnreadableFileError
 from mien.media.images import Image
@@ -15,13 +14,13 @@ from mien.models.catalogue import ModelChoice
 from mien.models.loading import load
 from mien.models.pipeline.finder import View, cut_faces, find_faces
 from mien.models.pipeline.portrait import portrait
-from mien.parallel.workers import Crashed, Workers
+from mien.parallel.failures import Failed
+from mien.parallel.workers import on_all_cores
 from mien.progress import Progress, silent
 
 logger = logging.getLogger(__name__)
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
+FEW_PHOTOS = 32  # are read sooner than a pool starts
 
 
 @dataclass(frozen=True)
@@ -52,8 +51,11 @@ def read_labelled(
     """Find every face. Photos that are unreadable or show none are left out, with a message."""
     label_of = {path: label for label, paths in photos.items() for path in paths}
     found = []
-    for path, faces in on_all_cores(partial(_read, choice), list(label_of), "Reading", progress):
-        if isinstance(faces, Skipped) or not faces:
+    read = partial(_read, choice)
+    for path, faces in on_all_cores(
+        read, list(label_of), "Reading", progress, choice=choice, few=FEW_PHOTOS
+    ):
+        if isinstance(faces, Failed) or not faces:
             logger.warning("Skipped %s: %s", path, getattr(faces, "reason", "no face found"))
         else:
             found += [LabelledFace(path, label_of[path], face) for face in faces]
@@ -81,28 +83,6 @@ def _pixels_around(place: Place) -> tuple[Image, Detection]:
     for frame in open_video(place.path).frames(place.moment):
         return frame.rgb(), place.detection
     raise UnreadableFileError(f"it has no frame at {place.moment:.2f} s")
-
-
-@dataclass(frozen=True)
-class Skipped:
-    reason: str
-
-
-def on_all_cores(
-    function: Callable[[Task], Result], tasks: Sequence[Task], stage: str, progress: Progress
-) -> Iterator[tuple[Task, Result | Skipped]]:
-    """Yield each task with its result, or with the reason why its file could not be read."""
-    with Workers.local() as workers:
-        for done, (task, result) in enumerate(workers.map(partial(_attempt, function), tasks), 1):
-            progress(stage, done, len(tasks))
-            yield task, Skipped(result.reason) if isinstance(result, Crashed) else result
-
-
-def _attempt(function: Callable[[Task], Result], task: Task) -> Result | Skipped:
-    try:
-        return function(task)
-    except UnreadableFileError as error:
-        return Skipped(str(error))
 
 
 def _read(choice: ModelChoice, path: Path) -> list[Face]:

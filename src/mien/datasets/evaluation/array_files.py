@@ -3,6 +3,7 @@
 import math
 import zipfile
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ _LABEL_NAMES = ("labels", "gnd", "y", "target", "targets", "label", "arr_1")
 def read_arrays(path: Path, image_shape: tuple[int, int] | None) -> tuple[Array, Array]:
     """`uint8` images, `(n, height, width)` or `(n, height, width, 3)`, and their labels."""
     is_matlab = path.suffix.lower() == ".mat"
-    arrays = _load(path, is_matlab)
+    arrays = load_arrays(path, lambda name: name in (*_IMAGE_NAMES, *_LABEL_NAMES))
     image_name, label_name = (
         next((name for name in names if name in arrays), None)
         for names in (_IMAGE_NAMES, _LABEL_NAMES)
@@ -39,19 +40,26 @@ def read_arrays(path: Path, image_shape: tuple[int, int] | None) -> tuple[Array,
         is_matlab and images.ndim > 2 and images.shape[-1] == len(labels)
     ):
         images = np.moveaxis(images, -1, 0)
-    if images.ndim == 2:
-        images = _unflattened(images, image_shape, by_column=is_matlab or image_name == "fea")
-    return _as_bytes(_channels_last(images)), labels
+    return as_images(images, image_shape, by_column=is_matlab or image_name == "fea"), labels
 
 
-def _load(path: Path, is_matlab: bool) -> dict[str, Any]:
+def as_images(array: Array, shape: tuple[int, int] | None, *, by_column: bool = False) -> Array:
+    """Take images or flat rows of any type; give `uint8`, with the colours last."""
+    images = _unflattened(array, shape, by_column) if array.ndim == 2 else array
+    return _as_bytes(_channels_last(images))
+
+
+def load_arrays(path: Path, is_wanted: Callable[[str], bool]) -> dict[str, Any]:
+    """The arrays of an `.npz` or `.mat` file, under their names in lower case."""
+    is_matlab = path.suffix.lower() == ".mat"
+    if not path.is_file():
+        raise MienError(f"{path} is no file." if path.exists() else f"{path} does not exist.")
     try:
         with path.open("rb") as file:
             found = io.loadmat(file) if is_matlab else np.lib.npyio.NpzFile(file)
-            wanted = {*_IMAGE_NAMES, *_LABEL_NAMES}
             # Other entries are only ever listed, and may be pickles, which are never loaded.
             return {
-                name.lower(): found[name] if name.lower() in wanted else np.empty(0)
+                name.lower(): found[name] if is_wanted(name.lower()) else np.empty(0)
                 for name in found
                 if not name.startswith("__")
             }
@@ -73,7 +81,7 @@ def _unflattened(rows: Array, shape: tuple[int, int] | None, by_column: bool) ->
     if min(height, width) < 1 or height * width != rows.shape[1]:
         raise MienError(
             f"The images are rows of {rows.shape[1]} numbers, which is not {height} x {width}. "
-            "Give their size with --image-shape HEIGHT WIDTH."
+            "Give their height and width as `image_shape`."
         )
     if by_column:
         return rows.reshape(-1, width, height).swapaxes(1, 2)

@@ -1,12 +1,13 @@
 """Spoil images in measured ways."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
+from mien.errors import MienError
 from mien.numeric.arrays import Array
 
 
@@ -52,3 +53,18 @@ DAMAGES = {
     "occlusion": Damage(_occluded, "share of the area", 0.15, 1),
     "shift": Damage(_shifted, "pixels at most, each way", 3, 112),
 }
+
+
+def checked_levels(damage: str | None, levels: Sequence[float]) -> list[float]:
+    """In rising order; with none given, the usual one."""
+    levels = np.ravel(levels).tolist()
+    if damage is None and not levels:
+        return [0.0]
+    if damage not in DAMAGES:
+        raise MienError(f"Choose the damage from {', '.join(DAMAGES)}; got {damage}.")
+    kind = DAMAGES[damage]
+    if not all(0 <= level <= kind.most for level in levels):
+        raise MienError(
+            f"A level of {damage} ({kind.unit}) is from 0 to {kind.most:g}; got {levels}."
+        )
+    return sorted(set(levels)) or [kind.usual]

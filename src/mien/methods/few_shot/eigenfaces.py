@@ -1,12 +1,16 @@
 """The oldest baseline for aligned faces."""
 
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import TransformerMixin
+
 from mien.methods.few_shot.discriminants import Neighbours, principal_axes
 from mien.methods.few_shot.face_classifier import FaceClassifier
 from mien.methods.few_shot.face_maps import pixel_faces, small_faces
 from mien.numeric.arrays import Array
 
 
-class Eigenfaces(FaceClassifier):
+class Eigenfaces(TransformerMixin, FaceClassifier):
     """The nearest neighbour after PCA of equalised 32 x 32 pixels (Turk and Pentland, 1991)."""
 
     form = "published"
@@ -16,6 +20,10 @@ class Eigenfaces(FaceClassifier):
     ) -> None:
         self.n_components = n_components
         self.image_shape = image_shape
+
+    def transform(self, X: ArrayLike) -> Array:
+        """Each face's place along the principal axes: `(n_faces, n_components)`."""
+        return np.vstack([self._project(_rows(batch)) for batch in self._query_batches(X)])
 
     def _fit(self, images: Array, labels: Array) -> None:
         rows = _rows(images)

@@ -49,7 +49,7 @@ def test_common_layouts_give_the_same_faces(tmp_path, name, arrays):
     [
         ({"pictures": IMAGES}, "it has pictures"),
         ({"X": IMAGES, "y": LABELS[1:]}, "11 labels"),
-        ({"X": BY_COLUMN, "y": LABELS}, "rows of 320 numbers.*--image-shape"),
+        ({"X": BY_COLUMN, "y": LABELS}, "rows of 320 numbers.*image_shape"),
         ({"X": IMAGES * np.nan, "y": LABELS}, "finite"),
         ({"X": IMAGES, "y": LABELS.astype(object)}, "Cannot read"),
         ({"X": IMAGES, "y": np.arange(12)}, "2 people with at least 2"),
