@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 from scipy.optimize import minimize
 
+from benchmarks.motion_scores import SETS, true_masks
 from benchmarks.parallax_clips import clip
 from mien.media.video.reader import open_video
 from mien.methods.motion.cues import Cues
@@ -20,7 +20,6 @@ from mien.methods.motion.flow import resized, working_size
 from mien.methods.motion.stacks import blurred, sigmoid
 from mien.methods.motion.stream import Measured, measured
 
-REAL_SETS = ("bms", "segtrack", "davis")
 DRAWN_CLIPS = {"slow": 14, "thin": 4, "small": 4, "herd": 6, "still": 8}  # with the seeds from 0
 _SHARES = {
     "bms": 0.21, "segtrack": 0.19, "davis": 0.29, "park": 0.02,
@@ -69,11 +68,6 @@ def _share(mask: Any, size: tuple[int, int]) -> Any:
     return resized(np.float32(mask), size).ravel()
 
 
-def true_masks(sequence: Path) -> dict[int, Any]:
-    files = sorted((sequence / "masks").glob("*.png"))
-    return {int(file.stem): cv2.imread(str(file), cv2.IMREAD_GRAYSCALE) > 0 for file in files}
-
-
 def measure(kind: str, name: str, images: Iterable[Any], masks: dict[int, Any]) -> Clip:
     small = (resized(image, working_size(image.shape[1::-1])) for image in images)
     frames = [frame._replace(flow=None, camera=None) for frame in measured(small)]
@@ -81,7 +75,7 @@ def measure(kind: str, name: str, images: Iterable[Any], masks: dict[int, Any]) 
 
 
 def clips(data: Path) -> Iterator[Clip]:
-    for kind in REAL_SETS:
+    for kind in SETS:
         for sequence in sorted((data / "motion" / kind).glob("*/")):
             images = (frame.rgb() for frame in open_video(sequence / "video.mp4").frames())
             yield measure(kind, sequence.name, images, true_masks(sequence))

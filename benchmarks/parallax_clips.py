@@ -227,3 +227,24 @@ def _seen(camera: Any, scenery: list[_Card], subjects: list[_Card]) -> tuple[Any
         frame[window] = cv2.blendLinear(colour, frame[window], cover, 1 - cover)
         mask[window] += cover * ((card in subjects) - mask[window])
     return frame, mask > 0.5
+
+
+def with_parallax(frames: Any, masks: Any, seed: int, strength: float) -> tuple[Any, Any]:
+    """A real clip in grey, bent as if its camera also walked past rough ground, and shaken."""
+    random = np.random.default_rng(seed)
+    count, height, width = masks.shape
+    y, x = np.indices((height, width))
+    bumps = cv2.GaussianBlur(random.normal(size=(height, width)), (0, 0), width / 24)
+    nearness = 1.2 * (y / height - 0.5) + 0.2 * bumps / bumps.std()
+    walk = np.outer(np.arange(count) - count / 2, (0.4, 0.1)) + _sway(random, count, 2, 0.75)[:, :2]
+    shake, unit = _sway(random, count, 1, 2.5), width / 420
+    greys, moved = [], []
+    for frame, mask, step, jolt in zip(frames, masks, strength * walk, shake, strict=True):
+        places = [
+            np.float32(0.05 * side + 0.9 * axis + unit * (nearness * step[k] + jolt[k]))
+            for k, (axis, side) in enumerate([(x, width), (y, height)])
+        ]
+        grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
+        greys.append(cv2.remap(grey, *places, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT))
+        moved.append(cv2.remap(np.uint8(mask), *places, cv2.INTER_NEAREST) > 0)
+    return np.array(greys), np.array(moved)

@@ -9,23 +9,21 @@ import cv2
 import numpy as np
 
 from benchmarks import steadiness
+from benchmarks.motion_scores import SETS, mask_score, true_masks
 from benchmarks.report import Table
 from mien.media.video.reader import open_video
 from mien.methods import segment_motion
 from mien.methods.motion.flow import (
     as_complex,
     as_pairs,
-    optical_flow,
     pixel_grid,
     resized,
     working_size,
 )
-from mien.methods.motion.published import otsu_mask
+from mien.methods.motion.published import otsu_mask, variational_flow
 from mien.render.motion import find_motion
 from mien.render.motion_files import mask_name
 from mien.render.stabilize import stabilize
-
-SETS = {"bms": "BMS F", "segtrack": "SegTrack F", "davis": "DAVIS J"}
 
 
 def _read_mask(path: Path) -> Any:
@@ -56,7 +54,7 @@ def _published(image: Any, neighbour: Any) -> Any:
 def _homography(image: Any, neighbour: Any) -> Any:
     size = image.shape[1], image.shape[0]
     small = (resized(each, working_size(size)) for each in (image, neighbour))
-    flow = optical_flow(*(cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in small))
+    flow = variational_flow(*(cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in small))
     grid = pixel_grid(*flow.shape)
     starts, ends = (as_pairs(places[4::8, 4::8].flatten()) for places in (grid, grid + flow))
     homography, _ = cv2.findHomography(starts, ends, cv2.RANSAC, 1.0)
@@ -73,17 +71,9 @@ METHODS = {
 
 def score(sequence: Path, method: str) -> float:
     """J on DAVIS and F elsewhere, in percent, averaged over the labelled frames."""
-    files = sorted((sequence / "masks").glob("*.png"))
-    masks = METHODS[method](sequence / "video.mp4", [int(file.stem) for file in files])
-    scores = []
-    for found, true in zip(masks, map(_read_mask, files), strict=True):
-        hits, both = (
-            np.count_nonzero(found & true),
-            np.count_nonzero(found) + np.count_nonzero(true),
-        )
-        is_jaccard = sequence.parent.name == "davis"
-        scores.append(1.0 if not both else hits / (both - hits) if is_jaccard else 2 * hits / both)
-    return 100 * float(np.mean(scores))
+    truth = true_masks(sequence)
+    masks = METHODS[method](sequence / "video.mp4", list(truth))
+    return mask_score(sequence.parent.name, masks, truth.values())
 
 
 def _masks(data: Path) -> Iterator[Table]:

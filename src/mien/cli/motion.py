@@ -6,9 +6,11 @@ from typing import Annotated, Literal
 import typer
 
 from mien.cli.common import AsJson, Force, print_json, print_table, progress_bars, say
+from mien.cli.outputs import protect_indexed
 
 
 def motion(
+    context: typer.Context,
     video: Annotated[Path, typer.Argument(help="A video, or a folder of frames.")],
     out: Annotated[
         str | None,  # a Path would lose the slash that marks a new folder
@@ -31,7 +33,9 @@ def motion(
     Example: mien motion clip.mp4 -o marked.mp4
     """
     from mien.render.motion import find_motion
+    from mien.render.motion_files import replaced_by
 
+    protect_indexed(context, *(replaced_by(Path(out).expanduser()) if out else ()))
     with progress_bars() as progress:
         report = find_motion(video, out, force=force, form=form, rate=rate, progress=progress)
     if as_json:
@@ -43,6 +47,7 @@ def motion(
 
 
 def stabilize(
+    context: typer.Context,
     video: Annotated[Path, typer.Argument(help="A shaky video.")],
     out: Annotated[Path, typer.Option("--out", "-o", help="The steadied copy.")],
     force: Force = False,
@@ -54,6 +59,7 @@ def stabilize(
     """
     from mien.render import stabilize
 
+    protect_indexed(context, out)
     with progress_bars() as progress:
         report = stabilize.stabilize(video, out, force=force, progress=progress)
     if as_json:

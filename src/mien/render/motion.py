@@ -29,7 +29,15 @@ _PIXELS_A_LINE = 400  # of the frame's shorter side, for each pixel of the outli
 
 @dataclass(frozen=True)
 class MotionReport:
-    spans: list[tuple[float, float]]  # start and end of each time in which something moves
+    """What `find_motion` found.
+
+    Attributes
+    ----------
+    spans : list of (float, float)
+        The start and end, in seconds, of each time in which something moves.
+    """
+
+    spans: list[tuple[float, float]]
 
 
 def find_motion(
@@ -43,10 +51,38 @@ def find_motion(
 ) -> MotionReport:
     """Find what moves by itself, however the camera moves.
 
-    `video` is a file, or a folder of pictures shown at `rate` frames a second. If `out` is a
-    folder, ends in a slash or has no extension, it gets one mask a frame, from `00000.png`, white
-    where something moves; otherwise it becomes a copy of the video with those places marked.
-    Nothing appears until all is done, and only `force` replaces what was there.
+    Parameters
+    ----------
+    video : path
+        A video file, or a folder of pictures.
+    out : path, optional
+        If it is a folder, ends in a slash or has no extension, it gets one mask a frame, from
+        `00000.png`, white where something moves. Otherwise it becomes a copy of the video with
+        those places marked. Nothing appears until all is done.
+    force : bool, default False
+        Replace what was at `out`. The input is never replaced; `Library.check_output` guards a
+        library's files.
+    form : {"enhanced", "published"}, default "enhanced"
+        As for `mien.methods.segment_motion`.
+    rate : float, default 25
+        Frames a second of a folder of pictures.
+    progress : callable, optional
+
+    Returns
+    -------
+    MotionReport
+
+    Raises
+    ------
+    UnreadableFileError
+        If `video` cannot be read.
+    MienError
+        If `out` exists or cannot be written.
+
+    Examples
+    --------
+    >>> find_motion("clip.mp4", "masks/").spans
+    [(0.0, 1.0)]
     """
     path = Path(video).expanduser()
     spans: list[tuple[float, float]] = []

@@ -38,6 +38,13 @@ def mask_name(number: int) -> str:
     return f"{number:05}.png"
 
 
+def replaced_by(out: Path) -> set[Path]:
+    """The files that writing to `out` would replace or delete: itself, or a folder's masks."""
+    if not out.is_dir():
+        return {out}
+    return {file for file in out.iterdir() if _MASK_NAME.fullmatch(file.name)}
+
+
 @contextmanager
 def writing_masks(out: Path, inputs: Iterable[Path], force: bool) -> Iterator[Path]:
     """Yield a hidden folder whose files replace the masks in `out` when the block ends well.
@@ -74,7 +81,7 @@ def _old_masks(out: Path, inputs: Iterable[Path], force: bool) -> set[Path]:
         raise MienError(
             f"{out} holds the input, which mien never overwrites. Choose another folder."
         )
-    old = {file for file in out.iterdir() if _MASK_NAME.fullmatch(file.name)}
+    old = replaced_by(out)
     if old and not force:
         raise MienError(
             f"{out} already holds {min(old).name}. Choose another folder, "

@@ -11,10 +11,10 @@ import numpy as np
 from mien.media.video.frames import Frame, Planes
 from mien.media.video.reader import Video, open_video
 from mien.media.video.writer import check_video_output, writing_video
-from mien.methods.stabilisation.camera_path import Steadying, steady_path
-from mien.methods.stabilisation.camera_step import Step, camera_step
 from mien.methods.motion.flow import Array, Size, working_size
 from mien.methods.motion.shots import with_next
+from mien.methods.stabilisation.camera_path import Steadying, steady_path
+from mien.methods.stabilisation.camera_step import Step, camera_step
 from mien.numeric.threads import in_threads
 from mien.progress import Progress, silent
 from mien.render.motion_files import first_pass, reading
@@ -22,9 +22,18 @@ from mien.render.motion_files import first_pass, reading
 
 @dataclass(frozen=True)
 class StabilizeReport:
+    """What `stabilize` did.
+
+    Attributes
+    ----------
+    frames, shots : int
+    kept : float
+        The share of each side that remains, in the shot that was cropped most.
+    """
+
     frames: int
     shots: int
-    kept: float  # the share of each side that remains, in the shot that was cropped most
+    kept: float
 
 
 def stabilize(
@@ -36,8 +45,33 @@ def stabilize(
 ) -> StabilizeReport:
     """Steady the background of each shot, and crop it so that no border shows.
 
-    Size, sound, timing, orientation, colour and date are kept. `out` appears only once it is
-    whole, and only `force` replaces a file that was there.
+    Size, sound, timing, orientation, colour and date are kept.
+
+    Parameters
+    ----------
+    video : path
+    out : path
+        The steadied copy. It appears only once it is whole.
+    force : bool, default False
+        Replace a file at `out`. The input is never replaced; `Library.check_output` guards a
+        library's files.
+    progress : callable, optional
+
+    Returns
+    -------
+    StabilizeReport
+
+    Raises
+    ------
+    UnreadableFileError
+        If `video` cannot be read.
+    MienError
+        If `out` exists or cannot be written.
+
+    Examples
+    --------
+    >>> stabilize("clip.mp4", "steady.mp4").shots
+    1
     """
     path, out = Path(video).expanduser(), Path(out).expanduser()
     with reading(path):

@@ -96,7 +96,7 @@ def test_every_form_of_fixed_splits_gives_the_same(tmp_path):
         ({"methods": "no.such:Thing"}, "Cannot load the method"),
         ({"methods": PCA(50)}, "The method PCA failed"),
         ({"methods": "ensemble"}, "rows of 20 numbers"),
-        ({"pairs": "pairs.txt"}, "takes a folder"),
+        ({"pairs": "pairs.txt", "methods": PCA()}, "takes a folder"),
     ],
 )
 def test_mistakes_are_explained(options, message):

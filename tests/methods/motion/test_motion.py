@@ -2,10 +2,15 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmarks.parallax_clips import clip
 from mien.methods import segment_motion
 from mien.methods.motion.camera_flow import camera_flow
+from mien.methods.motion.cues import Cues
 from mien.methods.motion.flow import pixel_grid
+from mien.methods.motion.graph import Tracks
+from mien.methods.motion.parallax import strangeness
 from mien.methods.motion.stream import BATCH, CONTEXT, stream_motion
+from mien.methods.motion.superpixels import cell_means, superpixels
 from tests.support.motion import HEIGHT, WIDTH, film, jaccard, line, shake
 
 
@@ -60,6 +65,38 @@ def test_a_slow_object_is_found_beside_a_fast_one():
 def test_a_small_object_at_the_edge_of_a_fixed_view_is_found():
     frames, masks = film(line(6, (0, 0)), [(20, line(6, (0, 3), (2, 100)))])
     assert jaccard(segment_motion(frames).masks, masks) > 0.7
+
+
+@pytest.mark.parametrize(("kind", "seed", "least"), [("slow", 102, 0.75), ("thin", 104, 0.4)])
+def test_a_subject_is_found_among_rocks_under_a_walking_camera(kind, seed, least):
+    frames, masks = clip(kind, seed, count=36)
+    assert jaccard(segment_motion(frames).masks, masks) > least
+
+
+def test_parallax_is_less_strange_than_far_slower_travel():
+    count, random = 30, np.random.default_rng(0)
+    grid = 7 * pixel_grid(12, 16) + (3 + 3j)
+    still, even = np.zeros((count, 12, 16), np.complex64), np.ones((count, 12, 16), np.float32)
+    cues = dict.fromkeys(Cues._fields, even) | {"ahead": still, "behind": still}
+    colour = np.broadcast_to(random.uniform(0, 255, (12, 16, 3)), (count, 12, 16, 3))
+    tracks = Tracks(Cues(**cues | {"colour": colour, "place": still + grid}))
+    sway = np.sin(np.arange(count) / 3) + 0.5
+    velocity = still + np.float32(sway[:, None, None] * random.normal(0, 2, (12, 16)))
+    velocity[:, 6, 8] += 0.4j
+    strange = strangeness(tracks, velocity, even, even)
+    assert abs(velocity).max() > 5
+    for each in strange:
+        assert each.mean(axis=0).argmax() == 6 * 16 + 8
+
+
+def test_cells_follow_an_edge_and_their_means_are_exact():
+    image = np.zeros((40, 60, 3), np.uint8)
+    image[:, 24:] = 200, 30, 30
+    labels, centres = superpixels(image)
+    assert not set(labels[:, :24].ravel()) & set(labels[:, 24:].ravel())
+    means = cell_means(labels, {"place": pixel_grid(40, 60)})["place"]
+    np.testing.assert_allclose(means[2, 4], pixel_grid(40, 60)[labels == 2 * 9 + 4].mean())
+    np.testing.assert_allclose(centres[2, 4, 3:], (means[2, 4].real, means[2, 4].imag), atol=1e-3)
 
 
 def test_repeated_frames_do_not_hide_an_object(passing_square):

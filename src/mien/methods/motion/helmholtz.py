@@ -39,6 +39,15 @@ def decompose_flow(flow: ArrayLike) -> FlowDecomposition:
     flow : array of shape (height, width, 2)
         Each pixel's movement to the right and downwards.
 
+    Returns
+    -------
+    FlowDecomposition
+
+    Raises
+    ------
+    ValueError
+        If `flow` has another shape, or holds NaN or infinity.
+
     References
     ----------
     C. Zhang, "Quad-Tree based Image Encoding Methods for Data-Adaptive Visual Feature Learning",

@@ -57,8 +57,18 @@ def segment_motion(frames: Iterable[ArrayLike], *, form: Form = "enhanced") -> M
         Grey or RGB; `uint8`, `uint16`, or floats from 0 to 1. Each shot is treated by itself.
     form : {"enhanced", "published"}, default="enhanced"
         The published form fits the camera to Helmholtz-Hodge potentials, frame by frame, and
-        always finds an object. The enhanced form checks the flow against the pixels, follows it
-        through time and learns the objects' colours; a still scene gives empty masks.
+        always finds an object. The enhanced form checks the flow against the pixels, sets each
+        place's path against the background's, and learns the objects' colours; a still scene
+        gives empty masks.
+
+    Returns
+    -------
+    MotionSegmentation
+
+    Raises
+    ------
+    ValueError
+        If there is no frame, or the frames are no images or differ in size.
 
     See Also
     --------

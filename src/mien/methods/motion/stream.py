@@ -19,6 +19,7 @@ Form: TypeAlias = Literal["enhanced", "published"]
 
 BATCH = 40  # frames that are decided together
 CONTEXT = 30  # frames on either side of them that have a say
+_FAINT = 0.3  # far from any cell with this chance, no pixel joins the mask
 _EDGE_RADIUS = 3
 _EDGE_SOFTNESS = 100.0  # squared grey levels; weaker edges do not hold the mask
 
@@ -115,7 +116,15 @@ def outline(decided: tuple[Measured, Array | None]) -> FrameMotion:
     if cells is None or chances is None or chances.max() <= 0.5:
         return FrameMotion(np.zeros(image.shape[:2], np.float32), flow, camera)
     coarse = chances.ravel()[cells[0]]
-    fine = cv2.ximgproc.guidedFilter(as_grey(image), coarse, _EDGE_RADIUS, _EDGE_SOFTNESS)
+    left, top, width, height = cv2.boundingRect((coarse > _FAINT).view(np.uint8))
+    margin = 2 * _EDGE_RADIUS
+    window = np.s_[
+        max(top - margin, 0) : top + height + margin, max(left - margin, 0) : left + width + margin
+    ]
+    fine = np.zeros_like(coarse)
+    fine[window] = cv2.ximgproc.guidedFilter(
+        image[window], coarse[window], _EDGE_RADIUS, _EDGE_SOFTNESS
+    )
     return FrameMotion(fine, flow, camera)
 
 
