@@ -9,23 +9,24 @@ from mien.cli.common import clock
 def test_the_json_of_an_evening(album):
     a, b, other = album.add("a0.jpg", 0), album.add("a1.jpg", 0), album.add("b0.jpg", 1)
     (album.folder / "bad.jpg").touch()
-    assert album.json("scan", "photos", cwd=album.root) == {
+    assert album.json("scan", "photos", cwd=album.root).items() >= {
         "files": 3, "read": 3, "faces": 3, "people": 2, "model": "sface",
         "skipped": [{"path": str(album.folder / "bad.jpg"), "reason": "the file is empty"}],
-    }  # fmt: skip
+    }.items()  # fmt: skip
     assert "Ada (id 1, 2 faces)" in album.run("name", 1, "Ada").stderr
     assert album.json("people") == [
-        {"id": 1, "name": "Ada", "faces": 2, "files": 2},
-        {"id": 2, "name": None, "faces": 1, "files": 1},
+        {"id": 1, "name": "Ada", "faces": 2, "files": 2, "label": None},
+        {"id": 2, "name": None, "faces": 1, "files": 1, "label": None},
     ]
     assert album.json("faces", a) == [
         {"id": 1, "path": str(a), "box": list(album.face("a0.jpg").box), "person": 1, "name": "Ada",
          "confirmed": True, "start": None, "end": None}
     ]  # fmt: skip
-    assert album.json("find", "ADA") == [{"path": str(path), "spans": []} for path in (a, b)]
+    found = album.json("find", "ADA")
+    assert [(row["path"], row["spans"]) for row in found] == [(str(a), []), (str(b), [])]
     assert album.json("find", "Ada", 2, status=1) == []
     (row,) = album.json("identify", other)
-    assert (list(row), row["name"]) == (["path", "box", "name", "score", "start", "end"], None)
+    assert (list(row)[:6], row["name"]) == (["path", "box", "name", "score", "start", "end"], None)
     assert "Did you mean 'Ada'" in album.run("find", "Adda", status=2).stderr
 
 

@@ -27,6 +27,7 @@ from mien.cli import (
 from mien.cli.common import Settings, say
 from mien.cli.parsing import Command, Commands
 from mien.errors import MienError
+from mien.version import __version__
 
 app = typer.Typer(
     cls=Commands,
@@ -55,9 +56,7 @@ for module in (
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(f"mien {version('mien')}")
+        print(f"mien {__version__}")
         raise typer.Exit
 
 

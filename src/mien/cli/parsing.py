@@ -3,10 +3,13 @@
 import copy
 import glob
 import os
+import re
 from pathlib import Path
 from typing import Any
 
 from typer.core import TyperArgument, TyperCommand, TyperGroup
+
+from mien.errors import MienError
 
 SECTIONS = {
     "Add photos": ("scan", "enroll", "drop", "status"),
@@ -54,7 +57,15 @@ class Command(TyperCommand):
         for argument in self._arguments() if os.name == "nt" else ():
             if argument.nargs == -1 and (values := ctx.params[argument.name]):
                 ctx.params[argument.name] = [one for value in values for one in _expanded(value)]
-        return super().invoke(ctx)
+        try:
+            return super().invoke(ctx)
+        except MienError as error:
+            raise MienError(self._with_flags(str(error))) from error
+
+    def _with_flags(self, message: str) -> str:
+        """Python's messages name arguments in backticks; a command's user knows them as flags."""
+        flags = {one.name: one.opts[0] for one in self.params if one.opts[0].startswith("-")}
+        return re.sub(r"`(\w+)(?:=True)?`", lambda found: flags.get(found[1], found[0]), message)
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return ["[OPTIONS]", *map(placeholder, self._arguments())]

@@ -113,15 +113,17 @@ class Library(
         """
         return history.steps(self._store, limit, undone=undone)
 
-    def undo(self, step: int | None = None, *, progress: Progress = silent) -> str:
+    def undo(self, step: int | None = None, *, scan: bool = True, progress: Progress = silent) -> str:
         """Take back the latest correction, `enroll`, `drop` or `adapt`.
 
         Parameters
         ----------
         step : int, optional
             The number of the step that you mean, from `history` or `last_step`.
+        scan : bool
+            Scan afterwards if folders come back or the model changes. If not, do that yourself.
         progress : callable, optional
-            Told of the scan that follows if folders come back or the model changes.
+            Told of that scan.
 
         Returns
         -------
@@ -141,15 +143,17 @@ class Library(
         >>> library.undo(library.last_step.step)
         'ignore person 1 (3 faces)'
         """
-        return self._replay(step, progress, redo=False)
+        return self._replay(step, scan, progress, redo=False)
 
-    def redo(self, step: int | None = None, *, progress: Progress = silent) -> str:
+    def redo(self, step: int | None = None, *, scan: bool = True, progress: Progress = silent) -> str:
         """Repeat what `undo` last took back, unless something else was changed since.
 
         Parameters
         ----------
         step : int, optional
             The number of the step that you mean.
+        scan : bool
+            As for `undo`.
         progress : callable, optional
 
         Returns
@@ -164,7 +168,7 @@ class Library(
         MienError
             If there is nothing to redo.
         """
-        return self._replay(step, progress, redo=True)
+        return self._replay(step, scan, progress, redo=True)
 
     def forget(self, person: Who, *, progress: Progress = silent) -> Forgotten:
         """Erase a person's faces and name, the undo history and the safety copies, for good.
@@ -227,7 +231,7 @@ class Library(
             self._store = open_store(self.path)
             self._session = Session(self._store, self._session.model, self._session.models)
 
-    def _replay(self, expected: int | None, progress: Progress, *, redo: bool) -> str:
+    def _replay(self, expected: int | None, scan: bool, progress: Progress, *, redo: bool) -> str:
         store = self._store
         step = history.next_step(store, expected, redo=redo)
         needs_scan = history.needs_scan(store, step.step)
@@ -239,7 +243,7 @@ class Library(
                     from mien.library.grouping.regrouping import regroup_nearby
 
                     regroup_nearby(store)
-            if needs_scan and store.value("SELECT 1 FROM folders"):
+            if scan and needs_scan and store.value("SELECT 1 FROM folders"):
                 try:
                     self.scan(progress=progress)
                 except MienError as error:  # raising it would invite a second undo

@@ -13,6 +13,7 @@ from mien.library.db import naming
 from mien.library.db.history import Recording, step
 from mien.library.db.precedence import are_apart, rejected_from
 from mien.library.db.session import stored_thresholds
+from mien.library.db.shots import with_versions
 from mien.library.db.store import CONFIRMED, LIST, PRESENT, Store, listed
 from mien.library.db.vectors import load_faces
 from mien.library.grouping.regrouping import regroup_nearby
@@ -38,14 +39,15 @@ def reject(store: Store, given: Iterable[object], shown_as: Who | None) -> None:
             _check_shown_as(store, shown, naming.find_person(store, shown_as))
         if nobodys := [face for face, person in shown.items() if person is None]:
             raise MienError(f"Face {nobodys[0]} belongs to no one, so there is nothing to reject.")
-        whose, loose = _whose(store, faces), list(faces)
+        whose, meant = _whose(store, faces), with_versions(store, faces)
+        loose = list(meant)
         for person in set(shown.values()):
-            own = [face for face in faces if shown[face] == person]
+            own = with_versions(store, [face for face in faces if shown[face] == person])
             followers = _drawn_in_by(store, person, own)
             statements.move(store, followers, None)
             statements.reject(store, own, person)
             loose += followers
-        along = _at_hand(store, set(loose) - set(faces))
+        along = _at_hand(store, set(loose) - set(meant))
         regroup_nearby(store, loose)
         recording.description = f"reject {_counted(faces)} from {whose}" + (
             f", with {counted(along, 'face')} that had followed" if along else ""
@@ -59,7 +61,7 @@ def ignore(store: Store, given: Iterable[object]) -> None:
         store.run(
             f"""INSERT OR IGNORE INTO ignored (face, former, time)
             SELECT id, person, ? FROM faces WHERE id IN {LIST}""",
-            store.now, listed(faces),
+            store.now, listed(with_versions(store, faces)),
         )  # fmt: skip
         statements.move(store, faces, None)
 
@@ -107,6 +109,7 @@ def move_faces(
     Unless `only`, their look-alikes in the groups that they leave follow.
     """
     store = recording.store
+    faces = with_versions(store, faces)
     statements.pin(store, target)
     sources = [person for person in statements.people_of(store, faces) if person != target]
     plans = {

@@ -8,6 +8,7 @@ from mien.library.corrections import statements
 from mien.library.db import naming
 from mien.library.db.history import step
 from mien.library.db.precedence import identities, rejected_from
+from mien.library.db.shots import with_versions
 from mien.library.db.store import CONFIRMED, LIST, Store, listed
 from mien.library.grouping.regrouping import regroup_nearby
 from mien.wording import counted, listing
@@ -119,6 +120,7 @@ def bring_people_back(store: Store, whom: Sequence[Who]) -> None:
 
 def bring_back(store: Store, faces: list[int]) -> None:
     """Stop ignoring faces. Those that were in one group return as one group, with no name."""
+    faces = with_versions(store, faces)
     ids = listed(faces)
     for former in store.column(f"SELECT DISTINCT former FROM ignored WHERE face IN {LIST}", ids):
         group = store.column(

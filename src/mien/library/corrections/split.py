@@ -12,6 +12,7 @@ from mien.library.corrections import statements
 from mien.library.db import naming
 from mien.library.db.history import step
 from mien.library.db.session import stored_thresholds
+from mien.library.db.shots import with_versions
 from mien.library.db.store import CONFIRMED, LIST, Store, listed
 from mien.library.db.vectors import load_faces
 from mien.library.records import Person
@@ -49,6 +50,15 @@ def split(store: Store, who: Who, into: int | None = None) -> list[Person]:
 def _parts(store: Store, person: int, into: int | None) -> list[list[int]]:
     label, table = naming.label_of(store, person), load_faces(store, "person = ?", person)
     measured = table.vectors.any(axis=1)
+    # A face that several versions of a shot show counts once, and stays in one part.
+    shots = dict(
+        store.rows(f"SELECT face, first FROM same_faces WHERE face IN {LIST}", listed(table.ids))
+    )
+    rows = np.flatnonzero(measured)
+    _, once = np.unique(
+        [shots.get(face, face) for face in table.ids[rows].tolist()], return_index=True
+    )
+    measured[np.delete(rows, once)] = False
     if measured.sum() < (into or 2):
         raise MienError(f"{label} has too few faces ({measured.sum()}) to split into {into or 2}.")
     labels = split_faces(stored_thresholds(store).fitted(table.vectors[measured]), into)
@@ -57,7 +67,7 @@ def _parts(store: Store, person: int, into: int | None) -> list[list[int]]:
             f"The faces of {label} look like one person, so nothing was changed. "
             "To split them all the same, say into how many people."
         )
-    return [table.ids[measured][labels == part].tolist() for part in np.unique(labels)]
+    return [with_versions(store, table.ids[measured][labels == part]) for part in np.unique(labels)]
 
 
 def _first_named_first(store: Store, person: int, parts: list[list[int]]) -> list[list[int]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from mien.library.db import naming
 from mien.library.db.precedence import identities, verdict
 from mien.library.db.session import stored_thresholds
+from mien.library.db.shots import with_versions
 from mien.library.db.store import LIST, Store, listed
 from mien.library.db.vectors import load_faces
 from mien.people.cores import core_of
@@ -46,7 +47,7 @@ def move(store: Store, faces: Iterable[int], to: int | None) -> None:
 
     What was said of the groups that they leave stays true of those groups.
     """
-    ids = listed(faces)
+    ids = listed(with_versions(store, faces))
     leaving = store.column(f"SELECT id FROM faces WHERE person IS NOT ? AND id IN {LIST}", to, ids)
     groups = {person: identities(store, person) for person in people_of(store, leaving)}
     for table in "assignments", "anchors":
@@ -68,7 +69,7 @@ def move(store: Store, faces: Iterable[int], to: int | None) -> None:
 
 def assign(store: Store, faces: Iterable[int], person: int, *, picked: bool = True) -> None:
     """The user says that faces are this person: each one (`picked`), or along with their group."""
-    faces = list(faces)
+    faces = with_versions(store, faces)
     move(store, faces, person)
     store.run(
         f"""INSERT INTO assignments (face, person, origin, picked, time)
@@ -106,7 +107,7 @@ def enrol(store: Store, faces: Iterable[int], person: int) -> list[int]:
 
 def reject(store: Store, faces: Iterable[int], person: int) -> None:
     """The user says that faces are not this person. Those shown as them become no one's."""
-    ids = listed(faces)
+    ids = listed(with_versions(store, faces))
     store.run(
         f"REPLACE INTO rejections (face, person, time) SELECT value, ?, ? FROM {LIST}",
         person, store.now, ids,

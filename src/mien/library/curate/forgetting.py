@@ -17,6 +17,7 @@ from mien.library.db.opening import safety_copies
 from mien.library.db.precedence import identities
 from mien.library.db.registry import STATEMENT_TABLES, TABLES
 from mien.library.db.session import Session, stored_thresholds
+from mien.library.db.shots import with_versions
 from mien.library.db.store import LIST, Store, listed
 from mien.library.db.vectors import load_faces
 from mien.library.metadata import importing
@@ -72,7 +73,7 @@ def _faces_of(store: Store, people: list[int]) -> list[int]:
         UNION SELECT face FROM ignored WHERE former IN {LIST}""",
         listed(people), listed(people),
     )  # fmt: skip
-    return sorted({*faces, *_ignored_like(store, faces)})
+    return with_versions(store, {*faces, *_ignored_like(store, faces)})
 
 
 def _ignored_like(store: Store, faces: list[int]) -> Iterator[int]:
@@ -117,7 +118,7 @@ def _erase_faces(store: Store, faces: list[int]) -> None:
 
 
 def _erase_person(store: Store, people: list[int], keys: list[str]) -> None:
-    for table in (table for table in TABLES if store.columns(table.name)):
+    for table in TABLES:
         for column in table.people:
             store.run(f"DELETE FROM {table.name} WHERE {column} IN {LIST}", listed(people))
         if table.name_key:
@@ -137,7 +138,7 @@ def _erase_paths(store: Store, keys: list[str]) -> None:
         if not store.value(needed, path):
             store.run("DELETE FROM files WHERE path = ?", path)
     for table in TABLES:
-        if table.path and table.name != "files" and store.columns(table.name):
+        if table.path and table.name != "files":
             for path in _spelling_out(store, keys, table.name, table.path):
                 if not holds(store, Path(os.fsdecode(path))):
                     store.run(f"DELETE FROM {table.name} WHERE {table.path} = ?", path)

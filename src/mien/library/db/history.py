@@ -29,6 +29,13 @@ class Recording:
     number: int
     description: str
 
+    def share(self) -> None:
+        """Repeat what was said so far in the other versions of its shots."""
+        if self.store.value("SELECT 1 FROM versions LIMIT 1"):
+            from mien.library.db.shots import share_statements
+
+            share_statements(self.store, self.number)
+
     def moved(self) -> int:
         """How many of the faces at hand have changed person so far."""
         return self.store.value(
@@ -52,6 +59,7 @@ def step(store: Store, description: str = "") -> Iterator[Recording]:
         for name, definition in triggers.items():
             store.run(f"CREATE TEMP TRIGGER {name} {definition}")
         yield (recording := Recording(store, number, description))
+        recording.share()
         for name in triggers:
             store.run(f"DROP TRIGGER {name}")
         store.run(
@@ -204,7 +212,7 @@ def _put_away(store: Store, number: int, drawn: list[int]) -> None:
 
 
 def _triggers(store: Store, number: int) -> Iterator[tuple[str, str]]:
-    for table in (table.name for table in TABLES if table.undoable and store.columns(table.name)):
+    for table in (table.name for table in TABLES if table.undoable):
         old = _logging(store, number, table, False, "old") + ";"
         new = _logging(store, number, table, True, "new") + ";"
         for event, row, body in (

@@ -5,13 +5,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mien.errors import LibraryError, MienError, NotFoundError
 from mien.library.db.store import Store
-from mien.media.files.walk import walk
-from mien.models.catalogue import CLASSIC, ModelChoice, choose_model
-from mien.models.thresholds import Thresholds
+from mien.progress import Progress, silent
+
+if TYPE_CHECKING:  # these load NumPy, which listing people does not need
+    from mien.models.catalogue import ModelChoice
+    from mien.models.thresholds import Thresholds
 
 StrPath = str | os.PathLike[str]
 
@@ -28,6 +30,7 @@ def expanded(given: Iterable[Any]) -> Iterator[Any]:
             yield source
         elif (path := absolute(source)).is_dir():
             from mien.media.files.pairs import is_half_of
+            from mien.media.files.walk import walk
 
             for entry in walk(path):
                 if not (
@@ -40,15 +43,17 @@ def expanded(given: Iterable[Any]) -> Iterator[Any]:
             raise NotFoundError(f"{path} does not exist.")
 
 
-def stored_thresholds(store: Store) -> Thresholds:
+def stored_thresholds(store: Store) -> "Thresholds":
+    from mien.models.thresholds import Thresholds
+
     return Thresholds.from_json(store.setting("thresholds"))
 
 
-def store_thresholds(store: Store, thresholds: Thresholds) -> None:
+def store_thresholds(store: Store, thresholds: "Thresholds") -> None:
     store.set("thresholds", thresholds.to_json())
 
 
-def switch_model(store: Store, choice: ModelChoice) -> None:
+def switch_model(store: Store, choice: "ModelChoice") -> None:
     """Make `choice` the library's model. The next scan recomputes every vector.
 
     A model that only stands in for a missing one is not remembered, so that a later scan upgrades.
@@ -76,8 +81,10 @@ class Session:
     notice: str | None = None  # why the last scan had to make do with `classic`
     cache: dict[str, Any] = field(default_factory=dict)
 
-    def choice(self) -> ModelChoice:
+    def choice(self) -> "ModelChoice":
         """The model that made the library's vectors, with the library's thresholds."""
+        from mien.models.catalogue import CLASSIC, choose_model
+
         identity = self.store.setting("identity")
         remembered = remembered_model(self.store) or (CLASSIC if identity else None)
         choice = choose_model(self.model, self.models, remembered=remembered)
@@ -90,11 +97,15 @@ class Session:
             )
         return replace(choice, thresholds=stored_thresholds(self.store))
 
-    def choice_for_scan(self) -> ModelChoice:
+    def choice_for_scan(self, progress: Progress = silent) -> "ModelChoice":
         """The best model to be had. Its `notice` says if that is only `classic`."""
+        from mien.models.catalogue import choose_model
+
         self.cache.clear()
         remembered = remembered_model(self.store)
-        return choose_model(self.model, self.models, remembered=remembered, or_classic=True)
+        return choose_model(
+            self.model, self.models, remembered=remembered, or_classic=True, progress=progress
+        )
 
     def scanning(self, patience: float = 1) -> AbstractContextManager[None]:
         return scan_lock(self.store, patience)
