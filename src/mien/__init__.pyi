@@ -6,6 +6,10 @@ from .api import match as match
 from .api import track as track
 from .api import verify as verify
 from .datasets.evaluation import evaluate as evaluate
+from .datasets.evaluation.records import Curve as Curve
+from .datasets.evaluation.records import Result as Result
+from .datasets.evaluation.records import SplitResult as SplitResult
+from .datasets.face_embedder import FaceEmbedder as FaceEmbedder
 from .errors import DamagedLibraryError as DamagedLibraryError
 from .errors import LibraryError as LibraryError
 from .errors import MienError as MienError
@@ -15,6 +19,7 @@ from .errors import NotFoundError as NotFoundError
 from .errors import ReadOnlyLibraryError as ReadOnlyLibraryError
 from .errors import StaleError as StaleError
 from .errors import UnreadableFileError as UnreadableFileError
+from .library.curate.adapt import Adapted as Adapted
 from .library.library import Library as Library
 from .library.library import restore as restore
 from .library.records import FaceRecord as FaceRecord
@@ -28,7 +33,9 @@ from .library.scan.records import ScanReport as ScanReport
 from .library.scan.records import Status as Status
 from .models.base import Detection as Detection
 from .models.base import Face as Face
+from .render.motion import MotionReport as MotionReport
 from .render.motion import find_motion as find_motion
+from .render.stabilize import StabilizeReport as StabilizeReport
 from .render.stabilize import stabilize as stabilize
 from .serialising import jsonable as jsonable
 from .tracking.live import TrackedFace as TrackedFace

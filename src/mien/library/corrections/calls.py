@@ -47,7 +47,7 @@ class Correcting(Calls):
         >>> library.name(1, "Ada Lovelace")
         1
         >>> library.last_step.description
-        'name person 1 Ada Lovelace (3 faces)'
+        'name Ada Lovelace (person 1, 3 faces)'
         """
         from mien.library.corrections import person_corrections
 

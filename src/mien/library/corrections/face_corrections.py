@@ -27,7 +27,10 @@ def assign(store: Store, given: Iterable[object], to: Who, *, only: bool) -> int
     with step(store) as recording:
         faces = naming.find_faces(store, given)
         target = person_or_new(store, to)
-        move_faces(recording, faces, target, f"assign {_counted(faces)} to", only=only)
+        staying = [*{*statements.faces_of(store, target)} & {*faces}]
+        verb = "confirm {} as" if len(staying) == len(faces) else "assign {} to"
+        move_faces(recording, faces, target, verb.format(_counted(faces)), only=only)
+        store.run(f"UPDATE assignments SET checked = 1 WHERE face IN {LIST}", listed(staying))
         return target
 
 

@@ -33,7 +33,7 @@ def name(store: Store, who: Who, given: str | None, *, another: bool) -> int:
         statements.give_name(store, person, text)
         _confirm_core(store, person)
         recording.description = (
-            f"rename {before} to {text}" if is_renamed else f"name {before} {text} ({size})"
+            f"rename {before} to {text}" if is_renamed else f"name {text} ({before}, {size})"
         )
         return person
 

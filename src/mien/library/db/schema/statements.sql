@@ -20,6 +20,7 @@ CREATE TABLE assignments (
     person INTEGER NOT NULL,
     origin TEXT NOT NULL CHECK (origin IN ('user', 'enrolment')),
     picked INTEGER NOT NULL,  -- the face was singled out, and not named along with its group
+    checked INTEGER NOT NULL DEFAULT 0,  -- it was singled out when shown as this person already
     time REAL NOT NULL,
     since REAL  -- when it was first said, if it has been repeated
 );
