@@ -4,7 +4,8 @@ from concurrent.futures import Executor, Future
 from typing import Any
 
 from mien.errors import MienError
-from mien.models.catalogue import ModelChoice, cache_folder
+from mien.models import cache
+from mien.models.catalogue import ModelChoice
 from mien.parallel.local_workers import keep_buffers
 from mien.parallel.workers import Workers
 
@@ -30,15 +31,11 @@ class ModelFiles(WorkerPlugin):
     def setup(self, worker: Any) -> None:
         import cv2
 
-        from mien.media.files.atomic import replacing
-
         cv2.setNumThreads(1)
         keep_buffers()
-        cache_folder().mkdir(parents=True, exist_ok=True)
         for name, graph in self._graphs.items():
-            if not (cache_folder() / name).exists():
-                with replacing(cache_folder() / name) as temporary:
-                    temporary.write_bytes(graph)
+            if not cache.is_sound(path := cache.cache_folder() / name):
+                cache.store(path, graph)
 
 
 class _Tasks(Executor):
@@ -72,7 +69,7 @@ class ClusterWorkers(Workers):
 
     def provide(self, choice: ModelChoice) -> None:
         super().provide(choice)
-        graphs = {name: (cache_folder() / name).read_bytes() for name in choice.graphs}
+        graphs = {name: cache.fetch(cache.cache_folder() / name) or b"" for name in choice.graphs}
         self._client.register_plugin(ModelFiles(graphs))
 
     def __exit__(self, *details: object) -> None:

@@ -1,7 +1,12 @@
 """Dropping folders, and knowing them by other paths."""
 
+import shutil
+
+import pytest
+
 from tests.library.metadata.test_metadata import sidecar
 from tests.support.edits import middle
+from tests.support.library import EXECUTOR
 
 
 def test_undoing_a_drop_keeps_names_whose_sidecar_is_gone(album):
@@ -44,3 +49,115 @@ def test_undo_brings_a_dropped_folder_back(album):
     assert album.library.people() == []
     album.library.undo()
     assert (album.groups(), album.names()) == (["a0", "b0"], {"a0": "Ada"})
+
+
+def stems(album):
+    return sorted({face.path.stem for face in album.library.faces()})
+
+
+@pytest.fixture(params=["drop", "work", "2019/work", "{folder}/2019/work"])
+def left_out(album, request):
+    """The album without 2019/work, which was dropped or excluded in some spelling."""
+    album.add("2019/a0.jpg", 0)
+    album.add("2019/work/b0.jpg", 1)
+    if request.param == "drop":
+        album.fill(c=1)
+        album.library.drop(album.folder / "2019/work")
+    else:
+        album.add("c0.jpg", 2)
+        album.scan(exclude=request.param.format(folder=album.folder))
+
+
+@pytest.mark.parametrize("path", [".", "photos/2019"], ids=["parent", "subfolder"])
+def test_what_is_left_out_stays_out_wherever_a_scan_starts(album, left_out, path):
+    assert album.scan(album.root / path).read == 0
+    album.library.scan(executor=EXECUTOR)
+    assert stems(album) == ["a0", "c0"]
+
+
+@pytest.mark.parametrize("path", ["disk", "disk/pictures", "disk/pictures/2019"])
+@pytest.mark.parametrize("move", [shutil.move, shutil.copytree])
+def test_what_is_left_out_stays_out_when_the_disk_moves(album, left_out, move, path):
+    (album.root / "disk").mkdir()
+    move(album.folder, album.root / "disk/pictures")
+    assert album.scan(album.root / path).read == 0
+    assert "b0" not in stems(album)
+
+
+def test_a_dropped_folder_is_known_under_a_new_name_until_the_drop_is_undone(album):
+    album.add("work/b0.jpg", 1)
+    album.fill(a=1)
+    album.library.drop(album.folder / "work")
+    renamed = (album.folder / "work").rename(album.folder / "office")
+    assert (album.scan().left_out, stems(album)) == ([renamed], ["a0"])
+    album.library.undo()
+    assert stems(album) == ["a0", "b0"]
+
+
+def test_a_dropped_root_stays_out_of_a_scan_of_its_parent(album):
+    album.fill(a=1)
+    album.library.drop(album.folder)
+    assert album.scan(album.root).files == 0
+    assert album.scan(album.folder).files == 1
+
+
+def test_dropping_a_folder_of_copies_does_not_hide_the_originals_when_they_move(album):
+    album.add("trip/a0.jpg", 0)
+    shutil.copytree(album.folder / "trip", album.folder / "copy")
+    album.scan()
+    album.library.drop(album.folder / "copy")
+    shutil.rmtree(album.folder / "copy")
+    (album.folder / "trip").rename(album.folder / "holiday")
+    assert album.scan().files == 1
+
+
+def test_undoing_a_drop_keeps_later_excludes_and_redo_erases_again(album):
+    album.add("work/b0.jpg", 1)
+    album.fill(a=1)
+    album.library.drop(album.folder / "work")
+    album.add("private/c0.jpg", 2)
+    album.scan(exclude="private")
+    album.library.undo()
+    assert stems(album) == ["a0", "b0"]
+    album.library.redo()
+    assert stems(album) == ["a0"]
+    assert album.library._store.value("SELECT count(*) FROM embeddings") == 1
+
+
+def test_a_new_exclude_takes_out_a_folder_that_was_once_scanned_by_name(album):
+    album.scan(album.add("work/b0.jpg", 1).parent)
+    assert album.scan(exclude="work").files == 0
+    assert album.scan(album.folder / "work").files == 1
+
+
+@pytest.mark.parametrize("first", ["link", "photos"])
+def test_a_link_to_a_subfolder_doubles_nothing(album, first):
+    album.add("trip/a0.jpg", 0)
+    album.add("b0.jpg", 1)
+    (album.root / "link").symlink_to(album.folder / "trip")
+    album.scan(album.root / first)
+    assert [album.scan(album.root / name).files for name in ("photos", "link")] == [2, 2]
+    assert len(album.library.faces(album.root / "link")) == 1
+
+
+def test_a_link_from_one_scanned_folder_into_another_doubles_nothing(album):
+    album.add("../other/trip/a0.jpg", 0)
+    (album.folder / "shortcut").symlink_to(album.root / "other/trip")
+    assert album.scan(album.folder, album.root / "other").files == 1
+
+
+def test_a_link_into_a_dropped_folder_is_not_followed(album):
+    album.add("work/b0.jpg", 1)
+    (album.folder / "shortcut").symlink_to("work")
+    album.scan()
+    album.library.drop(album.folder / "work")
+    assert album.scan().files == 0
+
+
+@pytest.mark.parametrize("spelling", ["PHOTOS", "photos/TRIP", "Photos/Trip/A0.JPG"])
+def test_a_folder_in_another_letter_case_doubles_nothing(album, spelling):
+    album.add("trip/a0.jpg", 0)
+    if not (album.root / spelling).exists():
+        pytest.skip("the file system tells letter cases apart")
+    album.scan()
+    assert album.scan(album.root / spelling).files == 1

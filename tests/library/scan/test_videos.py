@@ -1,6 +1,7 @@
 import os
 import shutil
 
+import cv2
 import numpy as np
 import pytest
 
@@ -8,10 +9,13 @@ from benchmarks.suites.tracker import CLIPS
 from benchmarks.suites.video import subject_row
 from mien import Library, MienError
 from mien.library.recognise.gallery import KnownPeople
+from mien.library.scan import videos
 from mien.media.video.reader import open_video
 from mien.models.base import Face
 from mien.models.thresholds import SFACE_THRESHOLDS
 from mien.people.gallery import Gallery
+from mien.tracking import tracks
+from tests.support.drawn import photo
 from tests.support.scenes import film, heads, scene
 
 
@@ -100,3 +104,38 @@ def test_of_two_look_alikes_in_view_together_only_the_likelier_is_named():
     assert [name for name, _ in known.name_in_video(faces, [(0, 3), (1, 4)])] == [None, "Ada"]
     assert [name for name, _ in known.name_in_video(faces, [(0, 3), (3, 4)])] == ["Ada", "Ada"]
     assert known.name_in_video([], []) == []
+
+
+def test_a_part_that_failed_is_listed_and_searched_by_the_next_scan(album, clip, monkeypatch):
+    monkeypatch.setattr(tracks, "_SHORTEST_PART", 2.0)
+    shutil.copy(clip, album.folder)
+
+    def failing(model, path, part):
+        if part.start > 0:
+            raise OSError(5, "Input/output error")
+        return tracks.find_tracks(model, path, part)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(videos, "find_tracks", failing)
+        (skipped,) = album.scan().skipped
+    assert "only partly read" in skipped.reason and "input/output error" in skipped.reason
+    first = min(album.library.faces(), key=lambda face: face.start)
+    album.library.assign(first.id, "Collins")
+    report = album.scan()
+    assert (report.read, report.skipped, album.scan().read) == (1, [], 0)
+    assert spans(album.library.find("Collins"))[-1, 1] == pytest.approx(5, abs=0.1)
+    assert album.library.faces(person="Collins")[0].confirmed
+    (boxes,) = album.library._store.column("SELECT boxes FROM track_paths WHERE face = ?", first.id)
+    assert np.frombuffer(boxes, "<f4").reshape(-1, 5)[0, :2] == pytest.approx(
+        (0, first.box[0]), abs=8
+    )
+
+
+def test_a_video_that_is_encoded_anew_keeps_what_was_said(album):
+    head = photo(0)[25:135, 25:135]
+    film(album.folder / "clip.mp4", 1, lambda _: scene((head, 100)))
+    album.scan()
+    album.library.ignore(album.face("clip.mp4").id)
+    film(album.folder / "large.mp4", 1, lambda _: cv2.resize(scene((head, 100)), (480, 270)))
+    report = album.scan()
+    assert (report.read, report.faces) == (1, 0)

@@ -63,6 +63,16 @@ def other_versions(store: Store, picture: int) -> list[tuple[int, Callable[[Box]
     ]
 
 
+def show_the_same(store: Store, picture: int, other: int) -> bool:
+    """Whether one version can stand for another, which a collage or a close crop cannot."""
+    if (move := moves_to_versions(store, picture).get(other)) is None:
+        return False
+    own, theirs = size_of(store, picture), size_of(store, other)
+    areas = own[0] * own[1] * abs(np.linalg.det(move)), theirs[0] * theirs[1]
+    shared = moved_box(move, theirs, (0, 0, *own))
+    return bool(shared and shared[2] * shared[3] >= _LEAST_SHOWN * max(areas))
+
+
 def size_of(store: Store, picture: int) -> tuple[int, int]:
     return store.rows("SELECT width, height FROM pictures WHERE id = ?", picture)[0]
 

@@ -38,6 +38,7 @@ class Indexer:
         after_saving: Callable[[], None],
     ) -> None:
         self.read = 0
+        self.devices: set[str] = set()
         self._recorder, self._store, self._choice = recorder, recorder.store, recorder.choice
         self._workers, self._skipped = workers, skipped
         self._progress, self._after_saving = progress, after_saving
@@ -86,7 +87,7 @@ class Indexer:
                     self._keep(entry, result)
                 else:
                     picture = with_tracks(video.picture, result.tracks, result.partial)
-                    self._keep(entry, Searched(facts, picture, result.warning))
+                    self._keep(entry, Searched(facts, picture, result.device, result.warning))
 
     def _keep(self, entry: Entry, reading: Reading | Failed) -> None:
         self._unsaved.append((entry, reading))
@@ -105,6 +106,7 @@ class Indexer:
                     self._skipped.mention(problem)
                 if isinstance(reading, Searched):
                     self.read += 1
+                    self.devices.add(reading.device)
                     if reading.damage:
                         lasting = None if reading.picture.partial else entry
                         self._skipped.add(entry.path, reading.damage, lasting)

@@ -84,7 +84,7 @@ def picture_of(view: View, faces: Sequence[Face], kind: str = "photo") -> Pictur
 
 
 def _search(choice: ModelChoice, opened: _Opened) -> Searched:
-    return Searched(opened.facts, analyse_photo(choice, opened.photo))
+    return Searched(opened.facts, analyse_photo(choice, opened.photo), load(choice).device)
 
 
 def _open(request: Request) -> Reading | _Opened:

@@ -66,6 +66,7 @@ class Copy:
 class Searched:
     facts: FileFacts
     picture: Picture
+    device: str
     damage: str | None = None  # why some of a video is left out
 
 

@@ -50,6 +50,7 @@ class Scan:
         self.changes = inventory.Changes()
         self._skipped = SkippedFiles(store, self.skipped)
         self._away: list[Path] = []
+        self._devices: set[str] = set()
         self._last_picture = outcome.last_picture(store)
         self._started = time.monotonic()
         self._group_at = self._started + _FIRST_GROUPING
@@ -132,7 +133,7 @@ class Scan:
             seen=seen,
             unnamed=unnamed,
             renamed=outcome.renamed_faces(store),
-            device=self._device(),
+            device=" and ".join(sorted(self._devices)) or None,
         )  # fmt: skip
 
     def _read(self, changes: inventory.Changes) -> None:
@@ -145,6 +146,7 @@ class Scan:
         indexer = Indexer(recorder, self.workers, self._skipped, self.progress, self._group_if_due)
         indexer.index(changes)
         self.read += indexer.read
+        self._devices |= indexer.devices
 
     def _finder(self) -> "ShotFinder":
         from mien.library.scan.shots.finder import ShotFinder
@@ -167,9 +169,6 @@ class Scan:
             now = time.monotonic()
             pause = min(now - self._started, _LONGEST_UNGROUPED)
             self._group_at = now + max(pause, (now - start) / _SHARE_FOR_GROUPING)
-
-    def _device(self) -> str | None:
-        return None
 
 
 @contextmanager

@@ -20,6 +20,7 @@ class SearchedVideo(NamedTuple):
     tracks: list[Track]
     warning: str | None  # what could not be read
     partial: bool  # a part failed, and may work another time
+    device: str
 
 
 def search_videos(
@@ -37,7 +38,8 @@ def search_videos(
             if isinstance(outcome, Failed):
                 failures.append((part, outcome))
             else:
-                results.append(outcome)
+                result, device = outcome
+                results.append(result)
         if not results:
             yield failures[0][1]
             continue
@@ -49,7 +51,7 @@ def search_videos(
                 f"only partly read: {lost:.0f} s are left out, from {first.start:.0f} s on "
                 f"({failure.reason})"
             )
-        yield SearchedVideo(joined.tracks, warning, bool(failures))
+        yield SearchedVideo(joined.tracks, warning, bool(failures), device)
 
 
 def with_tracks(video: Picture, tracks: Sequence[Track], is_partial: bool = False) -> Picture:
@@ -62,5 +64,6 @@ def with_tracks(video: Picture, tracks: Sequence[Track], is_partial: bool = Fals
     )
 
 
-def _search_part(choice: ModelChoice, part: Part) -> PartResult:
-    return find_tracks(load(choice), part.video.path, part)
+def _search_part(choice: ModelChoice, part: Part) -> tuple[PartResult, str]:
+    model = load(choice)
+    return find_tracks(model, part.video.path, part), model.device

@@ -25,6 +25,11 @@ class FileClues(NamedTuple):
     replaces: int | None = None  # the picture that was at this path
     gone: frozenset[int] = frozenset()  # pictures whose files have just disappeared
 
+    @classmethod
+    def of(cls, store: Store, picture: int) -> "FileClues":
+        """The clues of a stored picture's file."""
+        return cls(*next(iter(_files_of(store, picture)), (None, None)))
+
     def suggest_edit(self, store: Store, picture: int, is_same_size: bool) -> bool:
         """Whether the files give a reason to expect an edit of this stored picture."""
         if picture == self.replaces or picture in self.gone:

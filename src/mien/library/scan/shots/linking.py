@@ -9,6 +9,7 @@ from mien.library.db.history import copy_history
 from mien.library.db.places import forgotten_places, pair_places, places_of
 from mien.library.db.store import SPOKEN_OF, Store
 from mien.library.scan.readings import Picture
+from mien.library.scan.shots.file_clues import FileClues
 from mien.library.scan.shots.finder import ShotFinder, Version, moved_places, stored_picture
 from mien.media.images import whole_pixels
 
@@ -53,7 +54,7 @@ def link_gone(store: Store, finder: ShotFinder, pictures: Iterable[int]) -> None
     for picture in pictures:
         if store.value(f"SELECT 1 FROM faces WHERE picture = ? AND {SPOKEN_OF}", picture):
             old = stored_picture(store, picture)
-            for other, move in finder.versions(old, own=picture):
+            for other, move in finder.versions(old, FileClues.of(store, picture), own=picture):
                 if other not in shots.moves_to_versions(store, picture):
                     back = Version(picture, np.linalg.inv(move))
                     link(store, other, stored_picture(store, other), [back], None)
