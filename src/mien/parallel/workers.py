@@ -33,29 +33,31 @@ class Workers:
         What the executor raises when a worker has died.
     """
 
+    is_optional = False  # the caller did not ask for these workers, so a small job may do without
+
     def __init__(
         self,
         start: Callable[[], Executor],
         count: int,
         crashes: tuple[type[Exception], ...] = (BrokenExecutor,),
     ) -> None:
-        self.count = count
+        self._count = count
         self._start = start
         self._crashes = crashes
         self._executor: Executor | None = None
         self._choice: ModelChoice | None = None
 
+    @property
+    def count(self) -> int:
+        """How many tasks run at once."""
+        return self._count
+
     @classmethod
     def local(cls, jobs: int | None = None) -> "Workers":
         """Single-threaded processes, one a core unless `jobs` says otherwise."""
-        import loky
-
-        from mien.parallel.local_workers import LocalPool
-
         if jobs is not None and jobs < 1:
             raise MienError(f"The number of jobs is at least 1; got {jobs}.")
-        count = jobs or loky.cpu_count()
-        return cls(partial(LocalPool, count), count)
+        return _Local(jobs)
 
     @classmethod
     def borrowed(cls, executor: Executor, jobs: int | None = None) -> "Workers":
@@ -76,10 +78,13 @@ class Workers:
         """Say which model the tasks load, so that no file is blamed if it cannot be loaded."""
         self._choice = choice
 
-    def warm_up(self, module: str) -> None:
-        """Have the workers start, and import `module`, while the caller does the same."""
+    def warm_up(self, module: str, tasks: int | None = None) -> None:
+        """Have the workers start, load the model and import `module`, while the caller goes on.
+
+        If there will be only so many `tasks`, no more local workers than that are started.
+        """
         for _ in range(self.count):
-            self._submit(_preload, module)
+            self._submit(partial(_preload, self._choice), module)
 
     def __enter__(self) -> Self:
         return self
@@ -161,7 +166,33 @@ class Workers:
             self._executor = None
 
 
+class _Local(Workers):
+    def __init__(self, jobs: int | None) -> None:
+        super().__init__(self._start_pool, jobs or 0)
+        self.is_optional = jobs is None
+
+    @property
+    def count(self) -> int:
+        import loky  # slow to import, and not needed where there turns out to be no work
+
+        self._count = self._count or loky.cpu_count()
+        return self._count
+
+    def warm_up(self, module: str, tasks: int | None = None) -> None:
+        if tasks and self._executor is None:
+            self._count = min(self.count, tasks)
+        super().warm_up(module)
+
+    def _start_pool(self) -> Executor:
+        from mien.parallel.local_workers import LocalPool
+
+        return LocalPool(self.count)
+
+
 class _Inline(Workers):
+    def warm_up(self, module: str, tasks: int | None = None) -> None:
+        _preload(self._choice, module)
+
     def map(
         self, function: Callable[[Task], Result], tasks: Iterable[Task]
     ) -> Iterator[tuple[Task, Result | Failed]]:
@@ -236,7 +267,11 @@ def _try_model(choice: ModelChoice) -> None:
         raise MienError(f"Cannot load the model {choice.name}: {error}") from error
 
 
-def _preload(module: str) -> None:
+def _preload(choice: ModelChoice | None, module: str) -> None:
+    if choice is not None:
+        from mien.models.loading import load
+
+        load(choice).start_loading()
     __import__(module)
 
 

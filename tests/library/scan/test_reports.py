@@ -177,7 +177,9 @@ def test_status(album, ada):
     assert status == {
         "format": 2, "model": "sface", "files": 4, "faces": 4, "people": 2, "named": 1,
         "missing": 0, "skipped": [], "dropped": [],
-        "folders": [{"path": str(album.folder), "present": True, "files": 4, "excludes": ["*.png"]}],
+        "folders": [
+            {"path": str(album.folder), "present": True, "files": 4, "excludes": ["*.png"]}
+        ],
     }  # fmt: skip
 
 

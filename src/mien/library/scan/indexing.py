@@ -8,7 +8,7 @@ from functools import cache, partial
 
 from mien.library.db.store import Store
 from mien.library.scan.inventory import Changes
-from mien.library.scan.readings import Reading, Request, Searched, Unsearched
+from mien.library.scan.readings import Reading, Request, Searched, Unsearched, read_batch
 from mien.library.scan.recording import Recorder
 from mien.library.scan.skipping import SkippedFiles
 from mien.media.files.walk import Entry
@@ -61,7 +61,7 @@ class Indexer:
             self._save()
 
     def _read(self, requests: Sequence[Request]) -> Iterator[tuple[Entry, Reading | Failed]]:
-        task, done = partial(_read_files, self._choice), 0
+        task, done = partial(read_batch, self._choice), 0
         for batch, results in self._workers.map(task, _batches(requests, self._workers.count)):
             if isinstance(results, Failed):
                 alone = self._workers.map(task, [[request] for request in batch])
@@ -116,12 +116,6 @@ class Indexer:
         """A known file that no longer opens counts as missing, and keeps its names."""
         self._skipped.add(entry.path, failure.reason, entry if failure.lasting else None)
         self._store.run("UPDATE files SET missing = 1 WHERE path = ?", os.fsencode(entry.path))
-
-
-def _read_files(choice: ModelChoice, requests: Sequence[Request]) -> list[Reading | Failed]:
-    from mien.library.scan.reading import read_files  # which only workers need to import
-
-    return read_files(choice, requests)
 
 
 def _requests(

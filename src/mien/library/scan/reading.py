@@ -48,6 +48,8 @@ class _Opened(NamedTuple):
 
 def read_files(choice: ModelChoice, requests: Sequence[Request]) -> list[Reading | Failed]:
     """Each file's reading, or why there is none."""
+    if not all(request.searched for request in requests):
+        load(choice).start_loading()
     readings: list[Reading | Failed] = []
     ahead: deque[tuple[int, Future[Reading | _Opened | Failed]]] = deque()
     with ThreadPoolExecutor(_FILES_AHEAD) as threads:

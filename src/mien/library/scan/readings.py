@@ -9,6 +9,8 @@ from mien.media.files.walk import Entry
 if TYPE_CHECKING:
     from mien.library.db.faces import StoredFace
     from mien.media.metadata.reader import Tags
+    from mien.models.catalogue import ModelChoice
+    from mien.parallel.failures import Failed
     from mien.tracking.tracks import Part
 
 THUMBNAIL_SIDE = 12  # enough to know a picture again, and too little to show a face
@@ -80,3 +82,10 @@ class Unsearched:
 
 
 Reading: TypeAlias = Half | Copy | Searched | Unsearched
+
+
+def read_batch(choice: "ModelChoice", requests: Sequence[Request]) -> "list[Reading | Failed]":
+    """The workers' task. It is named here so that only they import the decoders."""
+    from mien.library.scan.reading import read_files
+
+    return read_files(choice, requests)

@@ -35,6 +35,7 @@ logger = logging.getLogger(__name__)
 _FIRST_GROUPING, _LONGEST_UNGROUPED = 5.0, 120.0
 _SHARE_FOR_GROUPING = 0.03
 _WORTH_GROUPING = 100  # new faces
+_WITHOUT_WORKERS = 3  # photos; starting a worker takes longer than reading these
 
 
 class Scan:
@@ -137,14 +138,24 @@ class Scan:
         )  # fmt: skip
 
     def _read(self, changes: inventory.Changes) -> None:
-        self.workers.warm_up("mien.library.scan.reading")
+        entries = changes.entries
+        photos = None if any(entry.kind == "video" for entry in entries) else len(entries)
+        # A decoder that crashes this process leaves the setting behind, and then gets a worker.
+        is_small = photos and photos <= _WITHOUT_WORKERS and not self.store.setting("reading")
+        workers = Workers.inline() if is_small and self.workers.is_optional else self.workers
+        workers.provide(self.choice)
+        with self.store.writing():
+            self.store.set("reading", True)
+        workers.warm_up("mien.library.scan.reading", photos)
         from mien.library.scan.indexing import Indexer
         from mien.library.scan.recording import Recorder
 
         gone = frozenset(self._lost_pictures())
         recorder = Recorder(self.store, self.choice, self._finder(), gone)
-        indexer = Indexer(recorder, self.workers, self._skipped, self.progress, self._group_if_due)
+        indexer = Indexer(recorder, workers, self._skipped, self.progress, self._group_if_due)
         indexer.index(changes)
+        with self.store.writing():
+            self.store.run("DELETE FROM settings WHERE key = 'reading'")
         self.read += indexer.read
         self._devices |= indexer.devices
 
@@ -183,7 +194,6 @@ def start_scan(
         if choice.notice:
             logger.warning(choice.notice)
         _take_up(session.store, choice)
-        workers.provide(choice)
         with outcome.noting_names(session.store):
             yield Scan(session.store, choice, workers, progress)
 

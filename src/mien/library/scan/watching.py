@@ -117,7 +117,9 @@ class Watch:
 
     def _scan(self, starts: dict[Path, bool] | None, now: float) -> None:
         busy = {path for path in self._due if now < self._written.get(path, 0) + _QUIET}
-        with start_scan(self._session, self._workers(), self._progress, patience=-1) as scan:
+        workers = self._workers()
+        workers.is_optional = False  # no file may crash a process that is meant to last
+        with start_scan(self._session, workers, self._progress, patience=-1) as scan:
             finder = self._lend_finder(scan)
             began = time.monotonic()
             if starts is None or scan.is_changing_model():

@@ -10,12 +10,18 @@ import numpy as np
 from mien.library.db.store import SPOKEN_FACES, Store
 from mien.library.scan.readings import THUMBNAIL_SIDE, Picture
 from mien.library.scan.shots import edits
-from mien.library.scan.shots.thumbnails import TURNS, Moves, Preview, moves_between
-from mien.media.orientation import STEPS, upright_pixels
+from mien.library.scan.shots.thumbnails import (
+    TURNS,
+    Moves,
+    Preview,
+    moves_between,
+    square,
+    turned_likeness,
+    unit_rows,
+)
 
 _TRIED = 3  # pictures for each way of guessing
 _ALIKE = 0.6  # the correlation that a moderate crop leaves
-_BOX_SLACK = 0.15  # boxes give the scale only roughly
 _MOST_FACES = 20
 _AT_ONCE = 4096
 
@@ -44,7 +50,7 @@ class BarePictures:
         self._thumbnails = grey.reshape(-1, THUMBNAIL_SIDE, THUMBNAIL_SIDE)
         numbers = np.array([row[1:] for row in rows], np.int64).reshape(-1, 7)
         self._pictures, self._sizes, self._boxes = numbers[:, 0], numbers[:, 1:3], numbers[:, 3:]
-        self._unit = _unit_rows(self._thumbnails)
+        self._unit = unit_rows(self._thumbnails)
 
     def __len__(self) -> int:
         return len(self._pictures)
@@ -52,10 +58,7 @@ class BarePictures:
     def guesses(self, new: Picture, preview: Preview) -> Iterator[tuple[int, Moves]]:
         """A few pictures that `new` may be an edit of, each with the moves to try."""
         yield from self._by_boxes(new, preview)
-        grey = np.frombuffer(new.thumbnail or b"", np.uint8).reshape(THUMBNAIL_SIDE, -1)
-        # Undoing a turn is doing its transpose.
-        unturned = [upright_pixels(grey, {6: 8, 8: 6}.get(turn, turn)) for turn in STEPS]
-        fits = self._unit @ _unit_rows(np.array(unturned)).T
+        fits = turned_likeness(self._unit, square(new.thumbnail or b""))
         for row in self._best(fits.max(1), np.arange(len(self))):
             turn = TURNS[fits[row].argmax()]
             yield int(self._pictures[row]), edits.crops(self._sizes[row], new.size, turn[None])
@@ -79,7 +82,7 @@ class BarePictures:
                 self._boxes[row, :2] + sides[row] / 2,
                 np.add(face.box[:2], np.divide(face.box[2:], 2)),
             )
-            fitting = edits.nested(self._sizes[row], new.size, tried, _BOX_SLACK)
+            fitting = edits.nested(self._sizes[row], new.size, tried, edits.ROUGH_SLACK)
             rows.append(row[fitting])
             moves.append(tried[fitting])
         if not sum(map(len, rows)):
@@ -101,9 +104,3 @@ class BarePictures:
         ranked = good[np.argsort(-fits[good], kind="stable")]
         _, firsts = np.unique(self._pictures[rows[ranked]], return_index=True)
         return ranked[np.sort(firsts)[:_TRIED]].tolist()
-
-
-def _unit_rows(thumbnails: np.ndarray) -> np.ndarray:
-    rows = thumbnails.reshape(-1, THUMBNAIL_SIDE**2).astype(np.float32)
-    rows -= rows.mean(1, keepdims=True)
-    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6)

@@ -13,7 +13,15 @@ from mien.library.db.faces import StoredFace
 from mien.library.db.shots import Move
 from mien.library.scan.readings import PREVIEW_SIDE, Picture
 from mien.library.scan.shots.portraits import compare_portraits
-from mien.library.scan.shots.thumbnails import TURNS, Moves, Preview, moves_between, square
+from mien.library.scan.shots.thumbnails import (
+    TURNS,
+    Moves,
+    Preview,
+    moves_between,
+    square,
+    turned_likeness,
+    unit_rows,
+)
 from mien.media.orientation import Size
 from mien.models.base import Detection
 from mien.models.pipeline.geometry import fit_similarity
@@ -29,6 +37,7 @@ _BY_THUMBNAIL_ALONE = 0.975
 _MOST_MISFIT = 0.5
 _UNTURNED, _MOST_STRAIGHTENED = 0.6, 20  # degrees
 _SLACK = 0.02  # of a picture's side, by which a move may be off at its edges
+ROUGH_SLACK = 0.15  # for a move from landmarks or boxes, which give the scale only roughly
 _IN_PLACE = 0.02  # of a face's width, by which portraits may be off where nothing has moved
 _SAME_SCALE, _OTHER_SCALE = 0.01, 0.2  # between these lies a step forwards, not a resized copy
 _CORNERS = np.array([(0, 0, 1), (1, 0, 1), (0, 1, 1), (1, 1, 1)], float).T
@@ -50,11 +59,24 @@ def preview_of(picture: Picture) -> Preview:
     return Preview(cv2.resize(grey, size, interpolation=cv2.INTER_CUBIC), picture.size)
 
 
-def by_face(old: Picture, before: StoredFace, new: Preview, after: StoredFace) -> Edit | None:
-    """The edit that turned one face into the other, if they are one exposure."""
+def is_framed_alike(old: Picture, new: Picture) -> bool:
+    """Whether two thumbnails are alike as they are, or turned."""
+    before, after = square(old.thumbnail or b""), square(new.thumbnail or b"")
+    return bool(turned_likeness(unit_rows(before), after).max() >= _FILTERED)
+
+
+def by_face(
+    old: Picture, before: StoredFace, new: Preview, after: StoredFace, is_expected: bool
+) -> Edit | None:
+    """The edit that turned one face into the other, if they are one exposure.
+
+    Unless an edit `is_expected`, one frame must lie inside the other.
+    """
     thumbnail = square(old.thumbnail or b"")
     source, target = _detection(before), _detection(after)
     tried = _moves_by_landmarks(source, target)
+    if not (is_expected or nested(old.size, new.size, tried, ROUGH_SLACK).any()):
+        return None
     fits = new.likeness(thumbnail, old.size, tried)
     if fits.max() < _WORTH_REFINING:
         return None

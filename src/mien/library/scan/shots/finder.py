@@ -48,7 +48,7 @@ def stored_picture(store: Store, picture: int) -> Picture:
     ((digest, kind, width, height, thumbnail, duration),) = store.rows(
         "SELECT hash, kind, width, height, thumbnail, duration FROM pictures WHERE id = ?", picture
     )
-    faces = [face for _, face in _measured_faces(store, "picture = ?", picture)]
+    faces = _measured_faces(store, "picture = ?", picture)
     return Picture(digest, kind, (width, height), faces, thumbnail, duration=duration)
 
 
@@ -129,19 +129,21 @@ class ShotFinder:
         self, new: Picture, clues: FileClues, known: set[int]
     ) -> Iterator[tuple[int, edits.Edit | None]]:
         """The caller adds to `known` the pictures that need no further look."""
-        preview, compared = edits.preview_of(new), set()
-        for picture, before, after in self._similar_faces(new):
-            if picture not in known and (old := self._outline(picture)).thumbnail:
-                compared.add(picture)
-                yield picture, edits.by_face(old, before, preview, after)
-        if new.preview:
-            for picture, tried in self._guesses(new, preview, clues):
-                if picture not in known and picture not in compared:
-                    old = self._outline(picture)
-                    yield (
-                        picture,
-                        edits.by_thumbnail(old, preview, tried) if old.thumbnail else None,
-                    )
+        store, preview, compared = self._store, edits.preview_of(new), set()
+        for picture, face, after in self._similar_faces(new):
+            if picture in known or not (old := self._outline(picture)).thumbnail:
+                continue
+            compared.add(picture)
+            # Most similar faces come from one camera. Ruling them out early keeps a scan quick.
+            is_same_size = sorted(old.size) == sorted(new.size)
+            is_expected = clues.suggest_edit(store, picture, is_same_size)
+            if is_expected or not is_same_size or edits.is_framed_alike(old, new):
+                is_burst = clues.suggest_burst(store, picture, is_same_size)
+                for before in () if is_burst else _measured_faces(store, "faces.id = ?", face):
+                    yield picture, edits.by_face(old, before, preview, after, is_expected)
+        for picture, tried in self._guesses(new, preview, clues) if new.preview else ():
+            if picture not in known | compared and (old := self._outline(picture)).thumbnail:
+                yield picture, edits.by_thumbnail(old, preview, tried)
 
     def _guesses(
         self, new: Picture, preview: "Preview", clues: FileClues
@@ -151,8 +153,8 @@ class ShotFinder:
         for picture in filter(None, [clues.replaces, *clues.namesakes(self._store)]):
             yield picture, edits.crops(size_of(self._store, picture), new.size)
 
-    def _similar_faces(self, new: Picture) -> list[tuple[int, StoredFace, StoredFace]]:
-        """Pictures with a face much like one of the new ones, each with the best such pair."""
+    def _similar_faces(self, new: Picture) -> list[tuple[int, int, StoredFace]]:
+        """Pictures with a face much like one of the new ones, each with that face's id and its like."""
         if not new.faces:
             return []
         if not (self._spoken_only and self._is_current):
@@ -161,15 +163,19 @@ class ShotFinder:
         vectors = unpacked([face.vector for face in new.faces])
         if not (near := self._index.near(vectors)):
             return []
-        rows = _measured_faces(self._store, f"faces.id IN {LIST}", listed(near))
+        rows = self._store.rows(
+            f"""SELECT picture, id, vector FROM faces JOIN embeddings ON face = id
+            WHERE id IN {LIST} AND length(vector) = ?""",
+            listed(near), len(new.faces[0].vector),
+        )  # fmt: skip
         if not rows:
             return []
-        cosines = unpacked([face.vector for _, face in rows]) @ vectors.T
+        cosines = unpacked([row[2] for row in rows]) @ vectors.T
         least = np.maximum(_WORTH_COMPARING, cosines.max(0) - _WITHIN_OF_BEST)
-        pairs: dict[int, tuple[int, StoredFace, StoredFace]] = {}
+        pairs: dict[int, tuple[int, int, StoredFace]] = {}
         candidates = np.argwhere(cosines >= least).tolist()
         for row, column in sorted(candidates, key=lambda at: -cosines[at[0], at[1]]):
-            picture, face = rows[row]
+            picture, face, _ = rows[row]
             pairs.setdefault(picture, (picture, face, new.faces[column]))
         return list(pairs.values())[:_MOST_COMPARED]
 
@@ -228,15 +234,13 @@ def _faces_agree(old: Picture, new: Picture, move: Move, least: float, every: bo
     return all(after @ before >= least for after, before in vectors)
 
 
-def _measured_faces(
-    store: Store, condition: str, parameter: object
-) -> list[tuple[int, StoredFace]]:
+def _measured_faces(store: Store, condition: str, parameter: object) -> list[StoredFace]:
     rows = store.rows(
-        f"""SELECT picture, x, y, w, h, quality, vector, landmarks, score, jpeg, start, end, moment
+        f"""SELECT x, y, w, h, quality, vector, landmarks, score, jpeg, start, end, moment
         FROM faces CROSS JOIN embeddings ON embeddings.face = faces.id
         CROSS JOIN portraits ON portraits.face = faces.id
         CROSS JOIN pictures ON pictures.id = picture
         WHERE {condition} AND model = (SELECT value FROM settings WHERE key = 'identity')""",
         parameter,
     )
-    return [(row[0], StoredFace(row[1:5], *row[5:])) for row in rows]
+    return [StoredFace(row[:4], *row[4:]) for row in rows]

@@ -3,6 +3,7 @@
 A *move* is a 3 x 3 matrix that takes points of the old picture to the new one, in pixels.
 """
 
+from functools import cache
 from itertools import product
 from typing import Any, TypeAlias
 
@@ -10,7 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from mien.media.orientation import STEPS, Size
+from mien.media.orientation import STEPS, Size, stored_pixels
 
 Moves: TypeAlias = NDArray[Any]  # (..., 3, 3)
 
@@ -33,6 +34,24 @@ def square(grey: bytes) -> NDArray[Any]:
     """The pixels of a thumbnail or preview."""
     pixels = np.frombuffer(grey, np.uint8)
     return pixels.reshape(round(len(pixels) ** 0.5), -1)
+
+
+def unit_rows(thumbnails: NDArray[Any]) -> NDArray[Any]:
+    """A row for each thumbnail, such that the product of two rows is their correlation."""
+    rows = thumbnails.reshape(-1, thumbnails.shape[-1] ** 2).astype(np.float32)
+    rows -= rows.mean(1, keepdims=True)
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6)
+
+
+def turned_likeness(rows: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
+    """The correlation of a new thumbnail with each of these `unit_rows` after each of the turns."""
+    return rows @ unit_rows(new)[0][_unturning(len(new))].T
+
+
+@cache
+def _unturning(side: int) -> NDArray[Any]:
+    cells = np.arange(side * side, dtype=np.int32).reshape(side, side)
+    return np.array([stored_pixels(cells, orientation).ravel() for orientation in STEPS])
 
 
 def moves_between(linear: NDArray[Any], source: NDArray[Any], target: NDArray[Any]) -> Moves:
