@@ -113,9 +113,10 @@ def _sentences(report: "ScanReport") -> Iterator[str]:
     if rest := Counter(one.was for one in report.renamed[_MOST_RENAMED:]):
         names = listing([f"{name} ({count:,})" for name, count in rest.most_common()])
         yield f"More faces lost a name: {names}. With --json, a scan lists them all."
-    device = f" on the {report.device}" if report.device else ""
+    if report.device:
+        yield f"The networks ran on the {report.device}."
     yield (
-        f"Read {counted(report.read, 'file')}, skipped {len(report.skipped):,}{device}. "
+        f"Read {counted(report.read, 'file')}, skipped {len(report.skipped):,}. "
         + _totals(report.faces, report.people, report.files, is_away=bool(report.away))
     )
     seen = [f"{person.name} ({counted(person.files, 'file')})" for person in report.seen]

@@ -189,7 +189,7 @@ def start_scan(
     with session.scanning(patience), workers:
         progress = _published(session.store, progress)
         progress("Starting", 0, None)
-        choice = session.choice_for_scan()
+        choice = session.choice_for_scan(progress)
         session.notice = choice.notice
         if choice.notice:
             logger.warning(choice.notice)

@@ -154,7 +154,7 @@ class ShotFinder:
             yield picture, edits.crops(size_of(self._store, picture), new.size)
 
     def _similar_faces(self, new: Picture) -> list[tuple[int, int, StoredFace]]:
-        """Pictures with a face much like one of the new ones, each with that face's id and its like."""
+        """Pictures with a face much like a new one, each with that face's id and the new one."""
         if not new.faces:
             return []
         if not (self._spoken_only and self._is_current):
