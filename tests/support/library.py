@@ -68,7 +68,9 @@ class Album:
 
     def run(self, *arguments, status=0, **options):
         """Run the real command."""
-        done = subprocess.run(self.command(*arguments), capture_output=True, text=True, **options)
+        done = subprocess.run(
+            self.command(*arguments), capture_output=True, encoding="utf-8", **options
+        )
         assert done.returncode == status, done.stderr
         assert "Traceback" not in done.stderr
         return done

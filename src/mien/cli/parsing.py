@@ -22,6 +22,7 @@ SECTIONS = {
 }
 
 _SHARED_OPTIONS = ("library", "models", "model")
+_RANGE = re.compile(r"; [\d.<=]*x[<>=][^\]]*| *\[[\d.<=]*x[<>=][^\]]*\]")
 
 
 class Commands(TyperGroup):
@@ -73,11 +74,11 @@ class Command(TyperCommand):
     def format_options(self, ctx: Any, formatter: Any) -> None:
         arguments = [(placeholder(one), one.help) for one in self._arguments() if one.help]
         options = [
-            option.get_help_record(ctx)
+            _plain(option, *record)
             for option in self.get_params(ctx)
-            if not isinstance(option, TyperArgument)
+            if not isinstance(option, TyperArgument) and (record := option.get_help_record(ctx))
         ]
-        for heading, rows in ("Arguments", arguments), ("Options", list(filter(None, options))):
+        for heading, rows in ("Arguments", arguments), ("Options", options):
             if rows:
                 with formatter.section(heading):
                     formatter.write_dl(rows)
@@ -91,6 +92,12 @@ def placeholder(argument: TyperArgument) -> str:
     word = (argument.metavar or str(argument.name).upper()).strip("[].")
     word += "..." * (argument.nargs == -1)
     return word if argument.required else f"[{word}]"
+
+
+def _plain(option: Any, flags: str, text: str) -> tuple[str, str]:
+    """An option's help without Typer's notation for types (`<path>`) and ranges (`[x>=1]`)."""
+    flags = re.sub(r"<\w+>", option.name.upper(), flags)
+    return flags.replace("<", "").replace(">", ""), _RANGE.sub("", text)
 
 
 def _override(context: Any, option: Any, value: Any) -> None:

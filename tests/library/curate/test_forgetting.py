@@ -1,10 +1,12 @@
 """Erasing a person."""
 
+import numpy as np
 import pytest
 
 from mien import Library, MienError
 from tests.library.metadata.test_metadata import caption, sidecar
 from tests.support.edits import edit, move_everything
+from tests.support.library import EXECUTOR
 from tests.support.tags import area
 
 
@@ -56,3 +58,49 @@ def test_forget_erases_for_good(album):
     with Library(library.path, model="classic") as other_model:
         other_model.scan(jobs=1)
         assert {face.name for face in other_model.faces()} == {"Bea"}
+
+
+def holds(album, *traces):
+    content = b"".join(file.read_bytes() for file in album.root.glob("test.mien*"))
+    return [trace for trace in traces if trace in content]
+
+
+def vector_of(album, face):
+    return album.library._store.value("SELECT vector FROM embeddings WHERE face = ?", face.id)
+
+
+def test_an_enrolled_name_leaves_every_table(album):
+    album.add("Annabelle/1.jpg", 0)
+    album.save("Annabelle/blank.jpg", np.zeros((64, 64, 3), np.uint8))
+    (album.folder / "Annabelle/broken.jpg").write_bytes(b"no photo")
+    library = album.library
+    library.enroll({"Annabelle": album.folder / "Annabelle"}, jobs=1)
+    album.scan(album.folder / "Annabelle")
+    library.export(xmp=True, csv=album.root / "faces.csv", folders=album.root / "out")
+    library.forget("Annabelle")
+    assert holds(album, b"Annabelle", b"annabelle") == []
+
+
+def test_a_name_that_the_home_folder_has_costs_no_one_else_their_files(album):
+    album.add("anna/a0.jpg", 0)
+    album.add("anna/b0.jpg", 1)
+    album.scan(album.folder / "anna")
+    album.library.name(album.face("anna/a0.jpg").person, "Anna")
+    album.library.forget("Anna")
+    assert album.groups() == ["b0"]
+    assert album.library.scan(executor=EXECUTOR).faces == 1
+
+
+@pytest.mark.parametrize("way", ["from the person", "after a rejection", "whole"])
+def test_ignored_faces_are_erased_too(album, way):
+    album.fill(a=3, b=2)
+    library, face = album.library, album.face("a0.jpg")
+    traces = [vector_of(album, face), library.portrait(face.id)[700:760]]
+    library.name(face.person, "Ada")
+    if way == "after a rejection":
+        library.reject(face)
+    library.ignore(album.face("b0.jpg"))
+    library.ignore(person="Ada") if way == "whole" else library.ignore(face)
+    assert library.forget("Ada").faces == 3
+    assert holds(album, *traces) == []
+    assert library.ignored_faces().total == 1
