@@ -1,8 +1,10 @@
 import json
 import os
+import tracemalloc
 
 import numpy as np
 import pytest
+from PIL.PngImagePlugin import PngInfo
 
 from mien.media.metadata import picasa
 from mien.media.metadata.reader import Tags
@@ -183,6 +185,33 @@ def test_entities_are_never_expanded(tmp_path):
 def test_an_endless_region_list_is_refused(tmp_path):
     tags = tags_of(photo_with(tmp_path, own=packet(mwg(area("Ada", 0.5, 0.5) * 2001))))
     assert "more than 2000 regions" in tags.problems[0][1]
+
+
+@pytest.mark.parametrize(
+    ("kind", "part", "reason"),
+    [
+        ("own", b"<a/>", "tags and attributes"),
+        ("ini", b"[a]\n", "lines"),
+        ("takeout", b"[],", None),
+    ],
+)
+def test_a_sidecar_of_countless_tiny_parts_is_not_parsed(tmp_path, kind, part, reason):
+    path = photo_with(tmp_path, **{kind: part * (20 * 10**6 // len(part))})
+    tracemalloc.start()
+    problems = tags_of(path).problems
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 50 * 10**6 and [reason in why for _, why in problems] == [True] * bool(reason)
+
+
+def test_regions_in_a_png_from_imagemagick(tmp_path):
+    data = packet(mwg(area("Ada", *STORED[1])))
+    chunks = PngInfo()
+    chunks.add_text(
+        "Raw profile type xmp", f"\nxmp\n{len(data):8}\n{data.hex(chr(10), 36)}\n", True
+    )
+    (tmp_path / "a.png").write_bytes(encode(BLANK, "PNG", pnginfo=chunks))
+    assert faces(tmp_path / "a.png") == ADA
 
 
 def test_real_regions_arrive_once_at_the_right_place(data):

@@ -23,6 +23,7 @@ from mien.media.photo.reader import Photo
 
 _MARKS = "mien:Copied"
 _EVERYTHING = "all"  # among the marks of a sidecar that mien made; in another's it sets only these:
+_MOST_PROPERTIES = 2000  # Lightroom writes a few hundred
 _ORIENTATION = xmp.tag("tiff:Orientation")
 _REGIONS = (xmp.tag("mwg-rs:Regions"), xmp.tag("MP:RegionInfo"))
 _OWN_NAMESPACE = xmp.tag("mien:")
@@ -118,6 +119,8 @@ def _own_properties(path: Path, photo: Photo) -> Element:
     own = xmp.parse(xmp.EMPTY)
     with suppress(UnreadableFileError):
         own = xmp.parse((photo.xmp or xmp.EMPTY).rstrip(b"\0"))
+    if len(xmp.properties(own)) > _MOST_PROPERTIES:
+        own = xmp.parse(xmp.EMPTY)
     other_dates = [name for name in xmp.DATES if parse_date(xmp.text(own, name)) != photo.taken]
     for name in xmp.properties(own):
         if name.startswith((*_NOT_COPIED, *map(xmp.tag, other_dates))):
