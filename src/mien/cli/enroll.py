@@ -1,36 +1,39 @@
 """`mien enroll`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from mien.cli.common import (
-    AsJson,
-    open_library,
-    progress_bars,
-)
+from mien.cli.common import AsJson, open_library, progress_bars, say
 from mien.cli.scan import Jobs, print_report
-
-if TYPE_CHECKING:
-    pass
+from mien.wording import counted
 
 
 def enroll(
     context: typer.Context,
-    folder: Annotated[Path, typer.Argument(help="Holds one folder of photos for each person.")],
+    source: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FOLDER|LIST.csv",
+            help="A folder for each person, photos named after people, or a class list.",
+        ),
+    ],
     jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:
-    """Learn names from one folder for each person.
+    """Learn names from sorted photos, or from a class list.
 
     Example: mien enroll known
     """
-    with open_library(context, "create") as library, progress_bars() as progress:
-        report = library.enroll(folder, jobs=jobs, progress=progress)
-    print_report(
-        report, "Next: `mien identify FILE` names the faces in new files.", library.notice, as_json
-    )
+    with open_library(context, missing="create") as library, progress_bars() as progress:
+        report = library.enroll(source, jobs=jobs, progress=progress)
+    for warning in report.warnings:
+        say(f"Check {warning.path}: {warning.reason}")
+    advice = f"Enrolled {counted(report.enrolled, 'person', 'people')}."
+    if report.enrolled:
+        advice += " Next: `mien scan FOLDER` or `mien identify FILE` finds them in other photos."
+    print_report(report, advice, library.notice, as_json)
 
 
 COMMANDS = [enroll]

@@ -14,6 +14,7 @@ from typing import Literal
 
 from mien.errors import MienError, NotFoundError
 from mien.media.files.kinds import kind_of
+from mien.wording import listing
 
 LARGEST_LIST = 20 * 10**6  # bytes
 
@@ -22,6 +23,7 @@ _ENCODINGS = (
     "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman",
     *(f"cp{page}" for page in (*range(1250, 1258), 932, 949)), "gb18030", "big5",
 )  # fmt: skip
+_HEAD_START = 1.3  # for the likeliest code page, since a few names are little evidence
 _SEPARATORS = ",;\t|"
 _WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")  # .xlsx, .ods and .numbers; .xls
 _HEADER_WITHIN = 50  # rows
@@ -70,10 +72,11 @@ class Row:
 
 @dataclass(frozen=True)
 class ClassList:
-    """The rows below the header that are not empty."""
+    """The rows below the header that are not empty, and a `doubt` to tell the user of."""
 
     path: Path
     rows: list[Row]
+    doubt: str | None = None
 
     def consenting(self) -> list[Row]:
         """One row for each person of whom every row says yes.
@@ -95,13 +98,13 @@ class ClassList:
         Paths start at the list's folder. They may be typed as on Windows: with backslashes, in any
         letter case, without the extension, or from the drive of the computer that made the list.
         """
-        listing = cache(_listing)
+        entries = cache(_entries)
 
         def follow(start: Path, parts: Sequence[str]) -> Path | None:
             for part in parts:
                 if os.path.exists(start / part):  # noqa: PTH110 (Path.exists raises on long names)
                     start /= part
-                elif len(alike := listing(start).get(_folded(part), [])) == 1:
+                elif len(alike := entries(start).get(_folded(part), [])) == 1:
                     start /= alike[0]
                 else:
                     return None
@@ -136,7 +139,7 @@ def read_class_list(
     Raises `MienError` if it is no such list. A row that cannot be used has a `problem`.
     """
     path = Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100 (links stay as named)
-    text = _text_of(path)
+    text, encoding = _text_of(path)
     headers = [found for separator in _SEPARATORS if (found := _header(text, separator, need))]
     if not headers:
         raise MienError(
@@ -155,10 +158,17 @@ def read_class_list(
     ]
     if not rows:
         raise MienError(f"{path} lists no one below its header.")
-    return ClassList(path, rows)
+    guessed = [row.name for row in rows if not (row.name.isascii() or encoding.startswith("utf"))]
+    doubt = None
+    if guessed:
+        doubt = (
+            f"its encoding was guessed, which gave {listing(guessed)}. If that is misspelt, save "
+            "the list as 'CSV UTF-8'"
+        )
+    return ClassList(path, rows, doubt)
 
 
-def _text_of(path: Path) -> str:
+def _text_of(path: Path) -> tuple[str, str]:
     import chardet
 
     if not path.is_file():
@@ -168,12 +178,16 @@ def _text_of(path: Path) -> str:
     data = path.read_bytes()
     if data.startswith(_WORKBOOKS):
         raise MienError(f"{path} is a workbook. Save or export it as CSV, and give that file.")
-    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=LARGEST_LIST)[
-        "encoding"
-    ]
-    if not encoding:
+    guesses = chardet.detect_all(
+        data, True, include_encodings=_ENCODINGS, max_bytes=LARGEST_LIST, compat_names=False
+    )
+    usual = "cp1252" if b"\n" in data else "mac-roman"  # "Macintosh CSV" ends its lines with CR
+    best = max(
+        guesses, key=lambda one: one["confidence"] * _HEAD_START ** (one["encoding"] == usual)
+    )
+    if not (encoding := best["encoding"]):
         raise MienError(f"{path} is not a text file. A list is a CSV file, or a folder of photos.")
-    return data.decode(encoding, "replace")
+    return data.decode(encoding, "replace"), encoding
 
 
 def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -242,7 +256,7 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
-def _listing(folder: Path) -> dict[str, list[str]]:
+def _entries(folder: Path) -> dict[str, list[str]]:
     """A folder's entries by their folded name, and its photos by their stem too."""
     try:
         names = sorted(entry.name for entry in folder.iterdir())

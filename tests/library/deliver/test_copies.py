@@ -10,7 +10,7 @@ from PIL.ExifTags import GPS, IFD, Base
 from mien import MienError
 from tests.media.test_clean_copies import swapped_profile
 from tests.support.delivered import members, names, tree
-from tests.support.edits import EDITS, edited_copy, snapshot
+from tests.support.edits import EDITS, cropped, edited_copy, snapshot
 from tests.support.photos import difference, encode
 from tests.support.videos import quarters, write_video
 
@@ -21,11 +21,20 @@ def test_each_shot_comes_once_in_its_largest_version_and_without_enrolment_portr
     original = family.folder / "2015/IMG_1.jpg"
     shutil.copy(original, family.folder / "IMG_1 copy.jpg")
     edited_copy(original, EDITS["halved"], "IMG_0.jpg")
+    family.library.enroll({"Ada": family.add("portrait.jpg", 0)})
     family.scan()
     found = family.library.find("Ada", copy=family.out)
-    assert len(found) == 5
+    assert len(found) == 6
     assert tree(family.out) == names(found.exported.written) == ADAS
     assert (family.out / ADAS[0]).read_bytes() == original.read_bytes()
+    assert names(found.exported.left_out) == ["portrait.jpg"]
+
+
+def test_one_face_cut_from_a_photo_is_delivered_beside_it(family):
+    edited_copy(family.folder / "2017/both.jpg", cropped(0.05, 0.15, 0.38, 0.8), "cut.jpg")
+    family.scan()
+    family.library.find("Ada", copy=family.out)
+    assert tree(family.out) == [*ADAS, "2017 cut.jpg"]
 
 
 def test_a_second_run_adds_only_what_is_new_and_renumbers_nothing(family):

@@ -1,16 +1,18 @@
 """What a query's files come to when each shot is delivered once."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple
 
 from mien.errors import UnreadableFileError
+from mien.library.db.shots import show_the_same
 from mien.library.db.store import LIST, Store, listed
 from mien.library.search.query import DATED, Query
 
-_SHOT = "ifnull((SELECT shot FROM versions WHERE versions.picture = pictures.id), pictures.id)"
 # An enrolment photo that has been moved is known by its own name and its folder's.
 _ENROLLED = """SELECT picture, enrolments.path,
     EXISTS (SELECT 1 FROM files WHERE path = enrolments.path AND NOT missing)
@@ -62,7 +64,6 @@ class _Row(NamedTuple):
     mtime_ns: int
     dated: str
     is_delivered: bool
-    shot: int
     picture: int
     kind: str
     width: int
@@ -89,10 +90,9 @@ def shots_of(
     Of a shot's versions that match, the one with the most pixels is taken, and then the latest.
     """
     condition = query.condition()
-    versions: dict[int, list[_Row]] = {}
-    left_out = []
+    rows, left_out = [], []
     for values in store.rows(
-        f"""SELECT path, size, mtime_ns, {DATED}, path IN (SELECT path FROM deliveries), {_SHOT},
+        f"""SELECT path, size, mtime_ns, {DATED}, path IN (SELECT path FROM deliveries),
             picture, kind, width, height
         FROM files CROSS JOIN pictures ON pictures.id = picture WHERE {condition.text}""",
         *condition.values,
@@ -101,18 +101,31 @@ def shots_of(
         if enrolled and enrolled.has(row.picture, row.path):
             left_out.append(Path(os.fsdecode(row.path)))
         else:
-            versions.setdefault(row.shot, []).append(row)
-    shots = sorted(map(_shot, versions.values()), key=lambda shot: (shot.date, shot.picture))
+            rows.append(row)
+    ids, versions = shot_ids(store, (row.picture for row in rows)), defaultdict(list)
+    for row in rows:
+        versions[ids.get(row.picture, row.picture)].append(row)
+    shots = sorted(starmap(_shot, versions.items()), key=lambda shot: (shot.date, shot.picture))
     return shots, sorted(left_out)
 
 
 def shot_ids(store: Store, pictures: Iterable[int | None]) -> dict[int | None, int]:
-    """Each picture's shot, for those that the library still has."""
-    return dict(
-        store.rows(
-            f"SELECT id, {_SHOT} FROM pictures WHERE id IN {LIST}", listed(filter(None, pictures))
-        )
-    )
+    """For each picture that the library still has, the first of the versions that show the same.
+
+    A collage, or one child cut from a class photo, is a version too, but is delivered for itself.
+    """
+    wanted = listed(filter(None, pictures))
+    ids = {one: one for one in store.column(f"SELECT id FROM pictures WHERE id IN {LIST}", wanted)}
+    firsts: dict[int, list[int]] = defaultdict(list)
+    for shot, picture in store.rows(
+        f"""SELECT shot, picture FROM versions
+        WHERE shot IN (SELECT shot FROM versions WHERE picture IN {LIST}) ORDER BY picture""",
+        wanted,
+    ):
+        alike = (first for first in firsts[shot] if show_the_same(store, first, picture))
+        ids[picture] = next(alike, picture)
+        firsts[shot] += [picture] * (ids[picture] == picture)
+    return ids
 
 
 def has_original(store: Store, picture: int | None, besides: Path) -> bool:
@@ -124,7 +137,7 @@ def has_original(store: Store, picture: int | None, besides: Path) -> bool:
     return len(others) == len(sources) and any(source.is_there() for source in others)
 
 
-def _shot(rows: list[_Row]) -> Shot:
+def _shot(number: int, rows: list[_Row]) -> Shot:
     best = max(rows, key=lambda r: (not r.is_delivered, r.width * r.height, r.mtime_ns, r.picture))
     dates = [row.dated.split(" ") for row in rows]
     date, origin = min(dates, key=lambda dated: (dated[1] == "file", -len(dated[0]), dated[0]))
@@ -135,9 +148,7 @@ def _shot(rows: list[_Row]) -> Shot:
     )
     sources = [Source(Path(os.fsdecode(row.path)), row.length, row.mtime_ns) for row in files]
     size = best.width, best.height
-    return Shot(
-        best.shot, best.picture, best.kind == "video", size, date, origin != "file", sources
-    )
+    return Shot(number, best.picture, best.kind == "video", size, date, origin != "file", sources)
 
 
 def _tail(path: bytes) -> tuple[bytes, ...]:

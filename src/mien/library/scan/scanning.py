@@ -10,6 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mien.library.corrections.enrolments import follow_photos
 from mien.library.db import history
 from mien.library.db.folders import as_remembered
 from mien.library.db.session import Session, switch_model
@@ -88,6 +89,7 @@ class Scan:
 
             with store.writing():
                 link_gone(store, self._finder(), gone)
+        self.skipped += follow_photos(store)
 
     def is_changing_model(self) -> bool:
         """Whether another model measured any file that is at hand."""
