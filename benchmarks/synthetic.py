@@ -61,13 +61,17 @@ def fill_library(path: Path, faces: int, people: int, *, portraits: bool = True)
         store.set("identity", "sface")
         store_thresholds(store, SFACE_THRESHOLDS)
         store.run_many(
-            "INSERT INTO pictures VALUES (?, ?, 'photo', 4000, 3000, NULL, NULL, 'sface')",
+            """INSERT INTO pictures (id, hash, kind, width, height, model)
+            VALUES (?, ?, 'photo', 4000, 3000, 'sface')""",
             ((i, i.to_bytes(16)) for i in ids),
         )
         store.run_many(
             """INSERT INTO files (path, picture, digest, size, mtime_ns, sidecars, orientation,
-                taken) VALUES (?, ?, ?, ?, 0, '', 1, '2020-01-01T12:00:00')""",
-            ((os.fsencode(f"/synthetic/{i:07}.jpg"), i, i.to_bytes(16), 10**9 + i) for i in ids),
+                taken, date, date_source) VALUES (?, ?, ?, ?, 0, '', 1, ?5, ?5, 'metadata')""",
+            (
+                (os.fsencode(f"/synthetic/{i:07}.jpg"), i, i.to_bytes(16), 10**9 + i, _date(i))
+                for i in ids
+            ),
         )
         store.run_many(
             "INSERT INTO faces (picture, x, y, w, h, quality) VALUES (?, 900, 700, 300, 400, ?)",
@@ -86,6 +90,10 @@ def fill_library(path: Path, faces: int, people: int, *, portraits: bool = True)
         regroup(store)
     store.close()
     return crowd
+
+
+def _date(number: int) -> str:
+    return f"{2001 + number % 20}-{1 + number // 20 % 12:02}-{1 + number // 240 % 28:02}T12:00:00"
 
 
 def _directions(random: np.random.Generator, count: int) -> np.ndarray:

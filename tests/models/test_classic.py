@@ -40,8 +40,10 @@ def test_one_person_matches_across_changes_and_another_does_not(model, collins, 
     assert face.embedding.dtype == np.float32
     assert np.linalg.norm(face.embedding) == pytest.approx(1)
     for changed in (collins[:, ::-1], collins // 4, np.rot90(collins), collins[::2, ::2]):
-        assert face.embedding @ main_face(model, changed).embedding > model.thresholds.identify
-    assert face.embedding @ main_face(model, hopper).embedding < model.thresholds.verify
+        score = model.thresholds.scores(face.embedding, main_face(model, changed).embedding)
+        assert score > model.thresholds.identify
+    score = model.thresholds.scores(face.embedding, main_face(model, hopper).embedding)
+    assert score < model.thresholds.verify
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 900), (17, 17), (200, 300)])

@@ -11,8 +11,8 @@ from mien.people.calibration import calibrate
 from mien.people.cores import core_of, side_of_moved
 from mien.people.gallery import Gallery
 from mien.people.grouping import Faces, group_faces
-from mien.people.identities import Statements
-from mien.people.numbering import number_people
+from mien.people.grouping.identities import Statements
+from mien.people.grouping.numbering import number_people
 
 
 def unit(vectors):

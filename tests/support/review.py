@@ -44,4 +44,4 @@ def set_apart(album, name):
     other = next(one for one in album.library.faces(person=face.person) if one.id != face.id)
     with store.writing():
         store.run("UPDATE faces SET person = 900 + id WHERE id = ?", face.id)
-        store.run("REPLACE INTO doubts VALUES (?, ?, 0.5)", face.id, other.id)
+        store.run("REPLACE INTO candidate_pairs VALUES (?, ?, 0.5, 0.3)", face.id, other.id)

@@ -1,7 +1,7 @@
 """Check names against faces: photos that show someone else, and people who are not one person."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -21,11 +21,16 @@ _MOST_COMPARED = 2000  # of one person's faces, where all pairs are needed
 _PROMINENCE_VOTES = 0.5  # the most prominent face wins a tie, but never outvotes a photo
 _SECOND_PERSON_SHARE = 0.1  # of the main person's photos; fewer are just strays
 _TWINS_SOUGHT = 4
+_SAMPLE = 64  # of a person's faces, to see at a glance whether nearly all agree
+_FEW_STRANGE_PAIRS = 0.15  # a second person with a tenth of the photos would give 0.18
+# In units of `Thresholds.per_decade`:
+_HARD_PHOTO = 1.5  # how far below `verify` a right profile may score
+_CLEARLY_BETTER = 3.0  # how much better a face must fit someone else
 
 
 @dataclass(frozen=True)
 class Flag:
-    """A photo that likely shows someone else. `score` is its best face's cosine to the person."""
+    """A photo that likely shows someone else. `score` is its best face's score for the person."""
 
     row: int
     label: str
@@ -74,7 +79,7 @@ class _Verdict:
     rows: NDArray[Any]
     scores: NDArray[Any]
     kept: NDArray[Any]
-    cut: float  # the least cosine to their mean at which a face is this person
+    cut: float  # the score for their mean from which a face is surely this person
     problem: FindingKind | None
 
     @property
@@ -82,12 +87,18 @@ class _Verdict:
         return self.rows[self.kept]
 
     @property
+    def is_one_person(self) -> bool:
+        if self.problem == "too_small":
+            return len(self.members) == 1 or self.scores.min() >= self.cut
+        return self.problem is None
+
+    @property
     def strays(self) -> NDArray[Any]:
         return self.rows[~self.kept]
 
 
 def audit_labels(
-    vectors: Vectors,
+    embeddings: Vectors,
     photos: ArrayLike,
     labels: Sequence[str],
     thresholds: Thresholds,
@@ -101,6 +112,8 @@ def audit_labels(
     if not len(labels):
         return Audit([], [], np.empty(0, int))
     weights = np.ones(len(labels)) if prominence is None else np.asarray(prominence, float)
+    vectors = thresholds.fitted(embeddings)
+    thresholds = replace(thresholds, kinds="")  # from here on the vectors are fitted already
     judge = _Judge(vectors, np.asarray(photos), weights, thresholds)
     rows_of: dict[str, list[int]] = {}
     for row, label in enumerate(labels):
@@ -110,6 +123,7 @@ def audit_labels(
         for name, other in _Everyone(vectors, verdicts, thresholds).twins():
             for one, two in (name, other), (other, name):
                 verdicts[one] = judge.apart(np.array(rows_of[one]), verdicts[one], verdicts[two])
+        _flag_those_of_others(vectors, verdicts, thresholds)
         everyone = _Everyone(vectors, verdicts, thresholds)
         findings = list(_findings(verdicts, judge, everyone))
     kept = np.sort(np.concatenate([verdict.members for verdict in verdicts.values()]))
@@ -139,28 +153,42 @@ class _Judge:
             chosen = self._best_in_each_photo(rows, self.vectors[rows] @ faces[voters].sum(axis=0))
         scores = support(self.vectors[chosen], voters)
         cut = min(OneClassFilter().support_ratio * float(np.median(scores[voters])), match)
-        return _Verdict(chosen, scores, scores >= cut, cut, None)
+        hard = self.thresholds.verify - _HARD_PHOTO * self.thresholds.per_decade
+        return _Verdict(chosen, scores, scores >= min(cut, hard), cut, None)
 
     def apart(self, rows: NDArray[Any], verdict: _Verdict, twin: _Verdict) -> _Verdict:
-        """A companion who is in every photo can pass for the person, but has a label already."""
-        if len(rows) == len(verdict.rows):
-            return verdict
+        """Look for a label's own person, where its main one has a label already.
+
+        That happens with a companion who is in every photo, and with a person of few photos who
+        was given more of someone else's.
+        """
         others = rows[self.vectors[rows] @ _centre(self.vectors[twin.members]) < twin.cut]
-        if len(others) < MIN_ROWS:
+        if len(others) < 2:
             return verdict
         second = self.person(others)
-        covers_all = not second.problem and len(second.rows) == len(verdict.rows)
-        return second if covers_all and len(second.members) >= len(verdict.members) else verdict
+        if not second.is_one_person or len(second.members) < 2:
+            return verdict
+        if len(second.rows) == len(verdict.rows):
+            return second if len(second.members) >= len(verdict.members) else verdict
+        if len(twin.members) <= len(verdict.members):
+            return verdict
+        lacking = verdict.rows[~np.isin(self.photos[verdict.rows], self.photos[second.members])]
+        chosen = np.concatenate([second.members, lacking])
+        kept = np.arange(len(chosen)) < len(second.members)
+        return _Verdict(chosen, support(self.vectors[chosen], kept), kept, second.cut, None)
 
     def _main_person(self, faces: Vectors) -> NDArray[Any] | None:
         """Which faces define the person, if there is one."""
-        distinct = np.ones(len(faces), bool)
+        distinct, match = np.ones(len(faces), bool), self.thresholds.identify
+        sample = faces[:: len(faces) // _SAMPLE + 1]
+        cosines = (sample @ sample.T)[np.triu_indices(len(sample), 1)]
+        if np.mean((cosines < self.thresholds.verify) | (cosines >= _COPY)) <= _FEW_STRANGE_PAIRS:
+            fitting = support(faces, distinct) >= match
+            if 2 * fitting.sum() > len(faces):
+                return fitting
         if len(faces) <= _MOST_COMPARED:
-            cosines = faces @ faces.T
-            distinct[:] = ~np.triu(cosines >= _COPY, 1).any(axis=0)
-            if cosines.min() >= self.thresholds.identify and distinct.all():
-                return distinct
-        method = OneClassFilter(min_coherence=self.thresholds.identify)
+            distinct[:] = ~np.triu(faces @ faces.T >= _COPY, 1).any(axis=0)
+        method = OneClassFilter(min_coherence=match)
         if distinct.sum() >= MIN_ROWS and method.fit(faces[distinct]).has_main_class_:
             distinct[distinct] = method.labels_ == 1
             return distinct
@@ -213,10 +241,11 @@ class _Everyone:
         """Pairs of labels whose mean faces are those of one person."""
         if len(self.names) < 2:
             return []
-        cosines, places = nearest(self.centres, self.centres, min(_TWINS_SOUGHT, len(self.names)))
+        same = (self.thresholds.certain + self.thresholds.copy) / 2  # means agree more than faces
+        cosines, places = nearest(self.centres, self.centres, _TWINS_SOUGHT, same)
         pairs = {
             (min(one, places[one, rank]), max(one, places[one, rank]))
-            for one, rank in zip(*np.nonzero(cosines >= self.thresholds.certain), strict=True)
+            for one, rank in zip(*np.nonzero(cosines >= same), strict=True)
         }
         return [(self.names[one], self.names[two]) for one, two in sorted(pairs) if one != two]
 
@@ -224,6 +253,35 @@ class _Everyone:
 def _centre(faces: Vectors) -> Vectors:
     total = faces.sum(axis=0)
     return total / (np.linalg.norm(total) or 1)
+
+
+def _flag_those_of_others(
+    vectors: Vectors, verdicts: dict[str, _Verdict], thresholds: Thresholds
+) -> None:
+    """Stop keeping the faces that fit another person clearly better than their own.
+
+    A sibling's photo is too alike to stand out by itself, and of two photos that disagree only
+    the other people can say which is wrong.
+    """
+    rivals = [verdict for verdict in verdicts.values() if verdict.is_one_person]
+    if not rivals:
+        return
+    centres = np.array([_centre(vectors[verdict.members]) for verdict in rivals])
+    lead = _CLEARLY_BETTER * thresholds.per_decade
+    least = thresholds.identify_among(len(rivals)) + 2 * thresholds.per_decade
+    judged = [
+        (verdict, place)
+        for verdict in verdicts.values()
+        if verdict.problem != "no_main_person" and len(verdict.rows) > 1
+        for place in np.flatnonzero(verdict.kept & (verdict.scores < thresholds.certain)).tolist()
+    ]
+    rows = [verdict.rows[place] for verdict, place in judged]
+    for (verdict, place), scores, found in zip(
+        judged, *nearest(vectors[rows], centres, 2, least), strict=True
+    ):
+        others = [s for s, one in zip(scores, found, strict=True) if rivals[one] is not verdict]
+        if max(others, default=0) >= max(least, verdict.scores[place] + lead):
+            verdict.kept[place] = verdict.kept.sum() == 1  # everyone keeps one face
 
 
 def _flags(verdicts: dict[str, _Verdict], vectors: Vectors, everyone: _Everyone) -> list[Flag]:
@@ -255,5 +313,5 @@ def _findings(
         yield Finding("same_person", name, other, verdicts[other].members)
     for kind in "no_main_person", "too_small":
         for name, verdict in verdicts.items():
-            if verdict.problem and verdict.problem == kind:
+            if verdict.problem and verdict.problem == kind and verdict.kept.all():
                 yield Finding(verdict.problem, name, None, verdict.rows)

@@ -7,7 +7,7 @@ from mien.models.thresholds import Thresholds
 from mien.people.linkage import Rows
 
 _CORE_SHARE = 0.75  # of the typical face's similarity
-_CORE_MARGIN = 1.5  # this and the next are in units of `Thresholds.per_decade`
+_CORE_MARGIN = 1.0  # this and the next are in units of `Thresholds.per_decade`
 _MIXED_GAP = 2.5
 _ROUNDS = 5
 
@@ -17,7 +17,7 @@ def core_of(vectors: Vectors, quality: Rows, thresholds: Thresholds) -> Rows:
     (good,) = np.nonzero(quality >= GOOD_QUALITY)
     if len(good) < 2:
         return np.argmax(quality, keepdims=True)
-    vectors = vectors[good]
+    vectors = thresholds.fitted(vectors[good])
     heart = np.ones(len(good), bool)
     for _ in range(_ROUNDS):
         support = _mean_cosines(vectors, heart)
@@ -38,7 +38,7 @@ def side_of_moved(
     rest = good & ~moved
     if not (moved & good).any() or not rest.any():
         return moved  # poor faces teach nothing
-    going = moved & good
+    vectors, going = thresholds.fitted(vectors), moved & good
     likeness = _mean_cosines(vectors, going)
     staying = rest & (likeness <= np.quantile(likeness[rest], 0.25))
     for _ in range(_ROUNDS):

@@ -15,7 +15,7 @@ _CENTRE_REACH = 0.35  # of the frame; prominence falls to 1/e here
 
 def matching_face(faces: Vectors, others: Sequence[Vectors], thresholds: Thresholds) -> int | None:
     """The face that the person's `others` photos show too, unless a second one is as likely."""
-    best = np.array([(faces @ other.T).max(axis=1) for other in others])
+    best = np.array([thresholds.scores(faces, other).max(axis=1) for other in others])
     support = np.where(best >= thresholds.verify, best, 0).sum(axis=0)
     runner_up = np.sort([0, *support])[-2]
     return int(support.argmax()) if support.max() > 1.25 * runner_up else None

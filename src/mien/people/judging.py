@@ -7,13 +7,16 @@ import numpy as np
 from scipy.special import ndtr
 
 from mien.models.base import Vectors
+from mien.models.fitted.kinds import read_kinds
 from mien.models.thresholds import Thresholds
+from mien.numeric.arrays import unit_rows
 from mien.people.linkage import Rows
 
 _ONE_IN_A_THOUSAND = 3.3  # deviations above the strangers' mean; their tail is a little heavy
 _SOFTNESS = 0.5  # in deviations
 _THRESHOLDS_LIE_AT = 4.0  # deviations
 _HIGHEST = 0.99
+_UNCHANGED_WEIGHT = 0.05
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,28 @@ class Pairs:
         """
         softness = _SOFTNESS * self.strangers.std() + 1e-9
         return float(ndtr((self.same - self.tail(_ONE_IN_A_THOUSAND)) / softness).mean())
+
+
+def carried_over(thresholds: Thresholds, old: Vectors, new: Vectors) -> Thresholds:
+    """Move the fitted kinds to a network tuned from theirs, given both embeddings of some faces."""
+    if not thresholds.kinds:
+        return thresholds
+    old, new, kinds = unit_rows(old), unit_rows(new), read_kinds(thresholds.kinds)
+    # Directions that these faces do not reach are taken to have stayed as they were.
+    unchanged = _UNCHANGED_WEIGHT * np.eye(old.shape[1])
+    move = np.linalg.solve(old.T @ old + unchanged, old.T @ new + unchanged)
+    axes = []
+    for own in kinds.axes:
+        # An axis that the tuning has turned down needs less damping.
+        basis, triangle = np.linalg.qr((unit_rows(own) @ move).T)
+        variances = (np.diag(triangle) / (1 - (own**2).sum(axis=1))) ** 2
+        axes.append((basis * np.sqrt(1 - variances.clip(1) ** -0.5)).T)
+    ageing = kinds.ageing
+    if len(ageing):
+        back = np.linalg.solve(new.T @ new + unchanged, new.T @ old + unchanged)
+        ageing = np.append(back @ ageing[:-1], ageing[-1])
+    moved = replace(kinds, centres=kinds.centres @ move, axes=np.array(axes), ageing=ageing)
+    return replace(thresholds, kinds=moved.to_text())
 
 
 def recalibrated(thresholds: Thresholds, sets: Sequence[tuple[Pairs, Pairs]]) -> Thresholds:

@@ -96,9 +96,9 @@ def test_questions_come_by_what_they_settle_and_are_asked_once(album):
     library = album.library
     faces = [album.face(f"{letter}0.jpg") for letter in "abcd"]
     with library._store.writing():
-        library._store.run("DELETE FROM doubts")
+        library._store.run("DELETE FROM candidate_pairs")
         library._store.run_many(
-            "INSERT INTO doubts VALUES (?, ?, 0.3)",
+            "INSERT INTO candidate_pairs VALUES (?, ?, 0.3, 0.3)",
             [(faces[2].id, faces[3].id), (faces[0].id, faces[1].id)],
         )
     first, second = library.questions()

@@ -96,7 +96,7 @@ def test_the_subject_of_a_hard_video_is_one_person(data, tmp_path, name):
 def test_of_two_look_alikes_in_view_together_only_the_likelier_is_named():
     person, *others = np.eye(3, dtype=np.float32)
     gallery = Gallery(person[None], np.array([1]), SFACE_THRESHOLDS)
-    known = KnownPeople(gallery, {1: "Ada"}, SFACE_THRESHOLDS.certain)
+    known = KnownPeople(gallery, {1: "Ada"})
     faces = [
         Face((0, 0, 1, 1), None, 1, cosine * person + np.sqrt(1 - cosine**2) * other, 1, "sface")
         for cosine, other in zip((0.5, 0.58), others, strict=True)

@@ -15,6 +15,7 @@ from mien.library.db.session import stored_thresholds
 from mien.library.db.shots import with_versions
 from mien.library.db.store import CONFIRMED, LIST, Store, listed
 from mien.library.db.vectors import load_faces
+from mien.library.grouping.clusters import refresh_questions
 from mien.library.records import Person
 from mien.people.splitting import split_faces
 from mien.wording import counted, listing
@@ -40,6 +41,7 @@ def split(store: Store, who: Who, into: int | None = None) -> list[Person]:
         for pair in combinations(people, 2):
             statements.keep_apart(store, *pair)
         store.recount()
+        refresh_questions(store, people)
         found = {one.id: one for one in naming.people(store, f"person IN {LIST}", listed(people))}
         parts = [found[number] for number in people if number in found]  # files may be missing
         sizes = [f"{naming.label_of(store, p.id)} ({counted(p.faces, 'face')})" for p in parts]

@@ -46,8 +46,8 @@ TABLES = (
     Table("outside_corrections", people=("person",)),
     Table("enrolments", undoable=True, people=("withdrawn_from",), name_key="key"),
     Table("deliveries", people=("person",), path="path"),
-    Table("looks"),
-    Table("doubts"),
+    Table("clusters"),
+    Table("candidate_pairs"),
     Table("groups"),
     Table("recount"),
 )

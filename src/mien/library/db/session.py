@@ -44,9 +44,10 @@ def expanded(given: Iterable[Any]) -> Iterator[Any]:
 
 
 def stored_thresholds(store: Store) -> "Thresholds":
-    from mien.models.thresholds import Thresholds
+    from mien.models.thresholds import BUILT_IN, Thresholds
 
-    return Thresholds.from_json(store.setting("thresholds"))
+    built_in = BUILT_IN.get(store.setting("identity"))
+    return built_in or Thresholds.from_json(store.setting("thresholds"))
 
 
 def store_thresholds(store: Store, thresholds: "Thresholds") -> None:

@@ -8,7 +8,6 @@ import numpy as np
 
 from mien.library.db.store import Store
 from mien.models.base import Vectors
-from mien.people.crowd import Crowd
 from mien.people.linkage import Rows
 
 _STORED = np.dtype("<f2")  # moves a cosine by under 0.0005
@@ -63,28 +62,6 @@ def load_faces(store: Store, condition: str, *parameters: Any) -> FaceTable:
             quality[np.add(have, done)] = [batch[index][3] for index in have]
         done += len(batch)
     if vectors is None:
-        crowd = stored_crowd(store)
-        vectors = np.zeros((count, len(crowd.centre) if crowd else 1), np.float32)
+        vectors = np.zeros((count, 1), np.float32)
     ids, pictures, people = np.ascontiguousarray(numbers[:done].T)
     return FaceTable(ids, pictures, people, quality[:done], vectors[:done])
-
-
-def load_looks(store: Store) -> tuple[Rows, Vectors]:
-    """The best face of each look, and the look's direction."""
-    faces: list[int] = []
-    directions = []
-    for batch in store.batches("SELECT face, direction FROM looks"):
-        ids, blobs = zip(*batch, strict=True)
-        faces += ids
-        directions.append(unpacked(blobs))
-    return np.array(faces, np.int64), np.concatenate(directions or [np.zeros((0, 1), np.float32)])
-
-
-def stored_crowd(store: Store) -> Crowd | None:
-    centre = store.setting("centre")
-    return Crowd(unpacked([centre])[0], store.setting("crowd")) if centre else None
-
-
-def store_crowd(store: Store, crowd: Crowd) -> None:
-    store.set("centre", packed(crowd.centre) if crowd.people else None)
-    store.set("crowd", crowd.people)

@@ -10,8 +10,9 @@ import numpy as np
 from mien.library.db.precedence import Verdict
 from mien.library.db.store import Store
 from mien.library.db.vectors import FaceTable
-from mien.people.hints import Hints
-from mien.people.identities import Statements
+from mien.people.grouping.hints import Hints
+from mien.people.grouping.identities import Statements
+from mien.people.linkage import Rows
 
 HANDOVER = 0.35  # seconds that tracks may overlap without having been seen together
 
@@ -60,6 +61,18 @@ def hints(store: Store, table: FaceTable) -> Hints:
     for row in np.flatnonzero(np.isin(table.pictures, list(listed))).tolist():
         faces[int(table.pictures[row])].append(row)
     return Hints(_by_row(table, guesses), [(faces[picture], listed[picture]) for picture in faces])
+
+
+def dates(store: Store, table: FaceTable) -> Rows:
+    """When each face was photographed, in years, or NaN. A file's own time does not count."""
+    dated = store.rows(
+        """SELECT id, min(substr(date, 1, 4) + iif(length(date) > 4, substr(date, 6, 2) - 0.5, 6)
+            / 12.0) FROM scope CROSS JOIN faces ON id = face CROSS JOIN files USING (picture)
+        WHERE date_source != 'file' AND date NOT NULL GROUP BY face"""
+    )
+    years = np.full(len(table), np.nan)
+    years[table.rows_of([face for face, _ in dated])] = [year for _, year in dated]
+    return years
 
 
 def widen_to_captions(store: Store) -> None:

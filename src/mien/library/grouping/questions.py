@@ -10,7 +10,8 @@ _CANDIDATES = """
         CASE WHEN a.person IN (SELECT person FROM people) THEN theirs.faces
             WHEN b.person IN (SELECT person FROM people) THEN ours.faces
             ELSE min(ours.faces, theirs.faces) END AS settles
-    FROM doubts CROSS JOIN faces AS a ON a.id = face CROSS JOIN faces AS b ON b.id = other
+    FROM candidate_pairs
+        CROSS JOIN faces AS a ON a.id = face CROSS JOIN faces AS b ON b.id = other
         CROSS JOIN groups AS ours ON ours.person = a.person
         CROSS JOIN groups AS theirs ON theirs.person = b.person
     WHERE a.person != b.person AND NOT (a.person IN (SELECT person FROM people)
@@ -29,13 +30,13 @@ def questions(store: Store, limit: int | None) -> list[Question]:
         if len(ranked) == limit:
             break
         pair = frozenset(row[:2])
-        if pair not in seen and not _is_answered(store, *pair):
+        if pair not in seen and not is_answered(store, *pair):
             ranked.append(Question(*row))
         seen.add(pair)
     return ranked
 
 
-def _is_answered(store: Store, person: int, other: int) -> bool:
+def is_answered(store: Store, person: int, other: int) -> bool:
     """The pair was kept apart, or a face of one was rejected from the other, or they met."""
     holds = f"SELECT 1 FROM faces WHERE +person = ? AND id IN {LIST}"
     return bool(

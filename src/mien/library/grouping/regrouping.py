@@ -8,24 +8,21 @@ from mien.library.db import history, naming
 from mien.library.db.precedence import Verdict, verdict
 from mien.library.db.session import stored_thresholds
 from mien.library.db.store import LIST, Store, listed
-from mien.library.db.vectors import (
-    FaceTable,
-    load_faces,
-    load_looks,
-    packed,
-    store_crowd,
-    stored_crowd,
-)
+from mien.library.db.vectors import FaceTable, load_faces
 from mien.library.grouping import constraints
-from mien.numeric.neighbours import nearest
-from mien.people.crowd import Crowd
-from mien.people.grouping import Faces, Grouping, group_faces, least_doubt
+from mien.library.grouping.clusters import (
+    StoredClusters,
+    load_clusters,
+    save_candidates,
+    save_clusters,
+)
+from mien.people.grouping import Faces, Grouping, group_faces
+from mien.people.grouping.numbering import number_people
 from mien.people.linkage import Rows
-from mien.people.numbering import number_people
 
 _ALWAYS_WHOLE = 10_000  # faces; a full grouping of these takes about a second
 _GROWTH_FOR_WHOLE = 1.2
-_LOOKS_IN_REACH = 3
+_CLUSTERS_IN_REACH = 3
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ def regroup(store: Store) -> None:
     total, last = store.value("SELECT count(*) FROM faces"), store.setting("grouped") or 0
     unsettled = store.value("SELECT count(*) FROM faces WHERE NOT settled")
     is_local = _ALWAYS_WHOLE < total <= last * _GROWTH_FOR_WHOLE and unsettled < total / 5
-    if is_local and stored_crowd(store):
+    if is_local:
         regroup_nearby(store)
         return
     with store.reading():
@@ -53,7 +50,6 @@ def regroup(store: Store) -> None:
         snapshot, faces = _read_scope(store)
     grouping = group_faces(faces, stored_thresholds(store), None)
     with store.writing():
-        store_crowd(store, grouping.crowd)
         store.set("grouped", total)
         _save(store, snapshot, grouping)
 
@@ -63,9 +59,9 @@ def regroup_nearby(store: Store, faces: list[int] | None = None) -> None:
     with store.reading():
         if faces is None:
             faces = store.column("SELECT id FROM faces WHERE NOT settled")
-        crowd = stored_crowd(store)
+        clusters = load_clusters(store)
         table = load_faces(store, f"id IN {LIST}", listed(faces))
-        near = _looks_near(store, table, crowd) if crowd else []
+        near = _clusters_near(store, table, clusters)
         seeds = listed([*faces, *near])
         people = listed(set(verdict(store, LIST, seeds).people.values()))
         _set_scope(
@@ -76,8 +72,11 @@ def regroup_nearby(store: Store, faces: list[int] | None = None) -> None:
         )  # fmt: skip
         constraints.widen_to_captions(store)
         snapshot, given = _read_scope(store)
+    crowd = clusters.crowd if len(clusters) and given.vectors.any() else None
     grouping = group_faces(given, stored_thresholds(store), crowd)
     with store.writing():
+        if not store.value("SELECT 1 FROM clusters LIMIT 1"):
+            save_clusters(store, clusters)
         _save(store, snapshot, grouping)
 
 
@@ -91,10 +90,10 @@ def _set_scope(store: Store, condition: str, *parameters: str) -> None:
     )
 
 
-def _looks_near(store: Store, table: FaceTable, crowd: Crowd) -> list[int]:
-    faces, directions = load_looks(store)
-    similarities, found = nearest(crowd.centred(table.vectors), directions, _LOOKS_IN_REACH)
-    near = faces[found[similarities >= least_doubt(stored_thresholds(store), crowd)]]
+def _clusters_near(store: Store, table: FaceTable, clusters: StoredClusters) -> list[int]:
+    thresholds = stored_thresholds(store)
+    floor = thresholds.worth_asking(len(clusters))
+    _, near, _ = clusters.near(thresholds.fitted(table.vectors), _CLUSTERS_IN_REACH, floor)
     # A face cannot go back to a person it was rejected from, so that person may stay as it is.
     return store.column(
         f"""SELECT id FROM faces WHERE id IN {LIST} AND (SELECT count(*) FROM rejections
@@ -112,6 +111,7 @@ def _read_scope(store: Store) -> tuple[_Snapshot, Faces]:
         table.people,
         constraints.statements(said, table),
         constraints.hints(store, table),
+        constraints.dates(store, table),
     )
     return _Snapshot(history.revision(store), table, said), faces
 
@@ -132,7 +132,7 @@ def _save(store: Store, snapshot: _Snapshot, grouping: Grouping) -> None:
         """UPDATE faces SET settled = 1
         WHERE NOT settled AND (+id IN scope OR +id IN (SELECT face FROM ignored))"""
     )
-    _store_looks(store, table, grouping)
+    _save_clusters(store, table, grouping)
     if outdated.any():
         regroup_nearby(store, table.ids[outdated].tolist())
 
@@ -158,17 +158,11 @@ def _outdated(store: Store, snapshot: _Snapshot, people: Rows) -> Rows:
     return touched | np.isin(people, list({*corrected, *people[touched].tolist()} - {0}))
 
 
-def _store_looks(store: Store, table: FaceTable, grouping: Grouping) -> None:
-    store.run("DELETE FROM looks WHERE face IN scope")
-    store.run("DELETE FROM doubts WHERE face IN scope AND +other IN scope")
-    store.run_many(
-        "INSERT INTO looks (face, direction) SELECT id, ?2 FROM faces WHERE id = ?1",
-        zip(table.ids[grouping.looks].tolist(), map(packed, grouping.directions), strict=True),
-    )
-    first, second, likelihood = grouping.doubts
-    low, high = np.sort([table.ids[first], table.ids[second]], axis=0).tolist()
-    store.run_many(
-        """REPLACE INTO doubts (face, other, likelihood) SELECT ?1, ?2, ?3
-        WHERE (SELECT count(*) FROM faces WHERE id IN (?1, ?2)) = 2""",
-        sorted(zip(low, high, likelihood.tolist(), strict=True)),
-    )
+def _save_clusters(store: Store, table: FaceTable, grouping: Grouping) -> None:
+    store.run("DELETE FROM clusters WHERE face IN scope")
+    store.run("DELETE FROM candidate_pairs WHERE face IN scope AND +other IN scope")
+    save_clusters(store, StoredClusters(table.ids[grouping.clusters], grouping.directions))
+    store.run("DELETE FROM clusters WHERE face IN (SELECT face FROM ignored)")
+    first, second, scores = grouping.candidates
+    pairs = table.ids[first], table.ids[second], scores
+    save_candidates(store, pairs, grouping.threshold, stored_thresholds(store))

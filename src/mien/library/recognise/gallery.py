@@ -1,10 +1,9 @@
 """The library's named people, as a gallery to hold new faces against."""
 
 import logging
-import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -12,82 +11,90 @@ from mien.library.db.session import Session, stored_thresholds
 from mien.library.db.store import CONFIRMED, LIST, NAMED, Store, listed
 from mien.library.db.vectors import load_faces
 from mien.library.grouping.constraints import HANDOVER
-from mien.models.base import GOOD_QUALITY, Face
-from mien.people.gallery import Gallery
+from mien.models.base import GOOD_QUALITY, Face, Vectors
+from mien.people.gallery import Gallery, Match
+from mien.people.linkage import Rows
 
 logger = logging.getLogger(__name__)
 
 Named = tuple[str | None, float]  # a name, or None for a stranger; and the score
+Rejections = Sequence[Collection[int]] | None  # for each face, the people that it is not
 
-_ENOUGH = 200  # faces of one kind; more would only slow the start
-# Of each named person, some faces of each kind spread over the years, and one of every look.
+_ENOUGH = 200  # faces of one sort; more would only slow the start
+# Of each person, some faces of each sort spread over the years, and one of every cluster.
 _SAMPLE = f"""
     SELECT id, confirmed FROM (
-        SELECT id, confirmed, row_number() OVER kind AS place, count(*) OVER kind AS total
+        SELECT id, confirmed, row_number() OVER sort AS place, count(*) OVER sort AS total
         FROM (SELECT id, person, quality,
             {CONFIRMED} OR id IN (SELECT face FROM anchors) AS confirmed
-            FROM faces WHERE {NAMED})
-        WINDOW kind AS (PARTITION BY person, confirmed, quality >= {GOOD_QUALITY}))
-    WHERE place % (total / {_ENOUGH} + 1) = 0 OR id IN (SELECT face FROM looks)"""
+            FROM faces WHERE {{}})
+        WINDOW sort AS (PARTITION BY person, confirmed, quality >= {GOOD_QUALITY}))
+    WHERE place % (total / {_ENOUGH} + 1) = 0 OR id IN (SELECT face FROM clusters)"""
 
 
 @dataclass(frozen=True)
 class KnownPeople:
     gallery: Gallery
     names: dict[int, str]
-    certain: float
+
+    def match_in_photo(self, faces: Sequence[Face], rejected: Rejections = None) -> list[Match]:
+        """Of one photo's faces, a second gets the same name only on overwhelming evidence."""
+        return self.gallery.match_together(*_measures(faces), None, rejected)
+
+    def match_in_video(
+        self,
+        faces: Sequence[Face],
+        spans: Sequence[tuple[float, float]],
+        rejected: Rejections = None,
+    ) -> list[Match]:
+        """As `match_in_photo`, for tracks that are each in view from one time to another."""
+        starts, ends = np.reshape(spans, (-1, 2)).T
+        together = (starts + HANDOVER < ends[:, None]) & (starts[:, None] + HANDOVER < ends)
+        return self.gallery.match_together(*_measures(faces), together, rejected)
 
     def name(self, faces: Sequence[Face]) -> list[Named]:
-        if not faces:
-            return []
-        vectors = np.array([face.embedding for face in faces])
-        matches = self.gallery.match(vectors, np.array([face.quality for face in faces]))
-        return [(self.names.get(match.person or 0), match.score) for match in matches]
+        return self._named(self.gallery.match(*_measures(faces)))
 
     def name_in_photo(self, faces: Sequence[Face]) -> list[Named]:
-        return self.name_in_video(faces, [(0.0, math.inf)] * len(faces))
+        return self._named(self.match_in_photo(faces))
 
     def name_in_video(
         self, faces: Sequence[Face], spans: Sequence[tuple[float, float]]
     ) -> list[Named]:
-        """Of faces in view together, a second gets the same name only on overwhelming evidence."""
-        named = self.name(faces)
-        starts, ends = np.reshape(spans, (-1, 2)).T
-        bearers: dict[str | None, list[int]] = defaultdict(list)
-        for row in sorted(range(len(faces)), key=lambda row: -named[row][1]):
-            name, score = named[row]
-            others = np.array(bearers[name], int)
-            shared = np.minimum(ends[others], ends[row]) - np.maximum(starts[others], starts[row])
-            rivals = others[shared > HANDOVER]
-            likeness = faces[row].embedding @ faces[rivals[0]].embedding if len(rivals) else 1.0
-            if max(score, likeness) < self.certain:
-                named[row] = None, score
-            elif name is not None:
-                bearers[name].append(row)
-        return named
+        return self._named(self.match_in_video(faces, spans))
+
+    def _named(self, matches: list[Match]) -> list[Named]:
+        return [(self.names.get(match.person or 0), match.score) for match in matches]
 
 
 def known_people(session: Session) -> KnownPeople:
     """Built once for each state of the library, so that a loop over frames stays quick."""
     store = session.store
     if session.cache.get("known", (None,))[0] != store.version():
-        session.cache["known"] = store.version(), _load(store)
+        gallery = _gallery(store, NAMED)
+        if not len(gallery.ids):
+            logger.warning("No one has a name yet. Name or enrol someone first.")
+        names = dict(store.rows("SELECT person, name FROM people"))
+        session.cache["known"] = store.version(), KnownPeople(gallery, names)
     return session.cache["known"][1]
 
 
-def _load(store: Store) -> KnownPeople:
-    """A person is known by the best that there is: vouched and good, else good, else any faces."""
-    sample = store.rows(_SAMPLE)
+def gallery_of(session: Session, people: Collection[int]) -> Gallery:
+    """A gallery of just these people, with or without names."""
+    return _gallery(session.store, f"person IN {LIST}", listed(people))
+
+
+def _gallery(store: Store, condition: str, *parameters: Any) -> Gallery:
+    """A person is known by the best that there is: confirmed and good, else good, else any."""
+    sample = store.rows(_SAMPLE.format(condition), *parameters)
     table = load_faces(store, f"id IN {LIST}", listed(face for face, _ in sample))
-    vouched = np.isin(table.ids, [face for face, is_vouched in sample if is_vouched])
-    rank = table.vectors.any(axis=1) * (1 + 2 * (table.quality >= GOOD_QUALITY) + vouched)
+    confirmed = np.isin(table.ids, [face for face, is_confirmed in sample if is_confirmed])
+    rank = table.vectors.any(axis=1) * (1 + 2 * (table.quality >= GOOD_QUALITY) + confirmed)
     best = np.zeros(table.people.max(initial=0) + 1, int)
     np.maximum.at(best, table.people, rank)
     teach = (rank > 0) & (rank == best[table.people])
-    if not teach.any():
-        logger.warning("No one has a name yet. Use `mien name` or `mien enroll` first.")
-    thresholds = stored_thresholds(store)
-    gallery = Gallery(table.vectors[teach], table.people[teach], thresholds)
-    return KnownPeople(
-        gallery, dict(store.rows("SELECT person, name FROM people")), thresholds.certain
-    )
+    return Gallery(table.vectors[teach], table.people[teach], stored_thresholds(store))
+
+
+def _measures(faces: Sequence[Face]) -> tuple[Vectors, Rows]:
+    return np.array([face.embedding for face in faces]), np.array([face.quality for face in faces])

@@ -236,7 +236,7 @@ def _take_up(store: Store, choice: ModelChoice) -> None:
         if store.setting("identity") == choice.identity:
             return
         store.set("identity", choice.identity)
-        store.run("DELETE FROM settings WHERE key IN ('centre', 'grouped', 'thresholds')")
-        store.run("DELETE FROM looks")
-        store.run("DELETE FROM doubts")
+        store.run("DELETE FROM settings WHERE key IN ('grouped', 'thresholds')")
+        store.run("DELETE FROM clusters")
+        store.run("DELETE FROM candidate_pairs")
         store.run("UPDATE faces SET settled = 0")

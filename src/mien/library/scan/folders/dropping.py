@@ -81,7 +81,7 @@ def _erase(store: Store, table: str, paths: list[bytes]) -> int:
         GROUP BY person)""",
         ids, ids,
     )  # fmt: skip
-    for measures in "embeddings", "portraits", "looks", "track_paths":
+    for measures in "embeddings", "portraits", "clusters", "track_paths":
         store.run(f"DELETE FROM {measures} WHERE face IN ({faces})", ids)
     store.run(f"DELETE FROM faces WHERE picture IN {LIST} AND NOT {SPOKEN_OF}", ids)
     store.run(f"UPDATE pictures SET model = '' WHERE id IN {LIST}", ids)

@@ -3,6 +3,10 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from mien.people.linkage import Rows
+
 _FACES_TO_EXCUSE_A_COLLAGE = 20
 
 
@@ -13,7 +17,7 @@ class Statements:
     owners: Mapping[int, int] = field(default_factory=dict)  # face: the person it was given to
     named: Collection[int] = ()
     rejected: Collection[tuple[int, int]] = ()  # (face, person that it is not)
-    apart: Iterable[tuple[int, int]] = ()  # two people who are not the same
+    apart: Collection[tuple[int, int]] = ()  # two people who are not the same
 
 
 @dataclass
@@ -71,6 +75,9 @@ class Identities:
             face = parents[face]
         return face
 
+    def roots(self, faces: Rows) -> Rows:
+        return np.fromiter(map(self.root, faces.tolist()), np.int64, len(faces))
+
     def size(self, face: int) -> int:
         return self._sizes[self.root(face)]
 
@@ -89,6 +96,17 @@ class Identities:
             return False
         self._unite(a, b)
         return True
+
+    def unite_all(self, labels: Iterable[int]) -> None:
+        """Make each face one person with the face that is its label, without asking."""
+        for face, label in enumerate(labels):
+            if face != label:
+                self._unite(self.root(face), self.root(label))
+
+    def is_rival(self, face: int, chosen: int, other: int) -> bool:
+        """Whether `other` is someone besides `chosen` that the face could be."""
+        rival = self.root(other)
+        return rival != self.root(chosen) and not self._conflict(self.root(face), rival, 0)
 
     def _conflict(self, a: int, b: int, similarity: float) -> bool:
         first, second = self._known.get(a), self._known.get(b)

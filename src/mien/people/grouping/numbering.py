@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from mien.people.grouping import Grouping
+from mien.people.grouping.records import Grouping
 from mien.people.linkage import Rows
 
 

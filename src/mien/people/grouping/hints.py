@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from mien.people.identities import Identities
+from mien.people.grouping.identities import Identities
 
 _AGREEMENT = 0.75
 _ROUNDS = 3  # each name that is placed can settle its companions

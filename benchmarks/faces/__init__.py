@@ -1,0 +1,1 @@
+"""Public sets of labelled faces, laid out as photos."""
