@@ -22,6 +22,8 @@ from .errors import UnreadableFileError as UnreadableFileError
 from .library.curate.adapt import Adapted as Adapted
 from .library.library import Library as Library
 from .library.library import restore as restore
+from .library.recognise.enrolling_calls import EnrolmentReport as EnrolmentReport
+from .library.records import Exported as Exported
 from .library.records import FaceRecord as FaceRecord
 from .library.records import Forgotten as Forgotten
 from .library.records import Person as Person
@@ -31,6 +33,9 @@ from .library.scan.records import FolderStatus as FolderStatus
 from .library.scan.records import Renamed as Renamed
 from .library.scan.records import ScanReport as ScanReport
 from .library.scan.records import Status as Status
+from .library.search.query import Query as Query
+from .library.search.records import Findings as Findings
+from .library.search.records import Found as Found
 from .models.base import Detection as Detection
 from .models.base import Face as Face
 from .render.motion import MotionReport as MotionReport

@@ -24,18 +24,6 @@ class Skipped:
 
 
 @dataclass(frozen=True)
-class ScanReport:
-    """`files`, `faces` and `people` are the library's totals; `read` counts this scan's decodes."""
-
-    files: int
-    read: int
-    faces: int
-    people: int
-    model: str
-    skipped: list[Skipped] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
 class Person:
     """A group of faces that is shown as one person.
 
@@ -85,12 +73,6 @@ class FaceRecord:
     confirmed: bool
     start: float | None
     end: float | None
-
-
-@dataclass(frozen=True)
-class Found:
-    path: Path
-    spans: list[tuple[float, float]]  # empty for a photo
 
 
 @dataclass(frozen=True)

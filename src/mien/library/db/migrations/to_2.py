@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mien.library.db.migrations import create_tables
+from mien.library.db.migrations.to_2_enrolments import note_enrolments
 from mien.library.db.store import Store
 from mien.media.metadata.dates import date_of
 
@@ -36,6 +37,7 @@ def migrate(store: Store) -> None:
         for values in store.rows(f"SELECT {', '.join(_LOGGED[table])} FROM old_{table}"):
             for target, row in _converted(table, values, named):
                 _insert(store, target, row)
+    note_enrolments(store)
     _convert_undo_log(store, named)
     _date_files(store)
     store.run_script(Path(__file__).with_suffix(".sql"))
