@@ -15,7 +15,6 @@ from mien.progress import Progress, silent
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-Crashed = Failed
 
 _IN_FLIGHT_A_WORKER = 4
 

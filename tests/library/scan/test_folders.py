@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from mien.library.db.folders import veil_dropped
 from tests.library.metadata.test_metadata import sidecar
 from tests.support.edits import middle
 from tests.support.library import EXECUTOR
@@ -161,3 +162,13 @@ def test_a_folder_in_another_letter_case_doubles_nothing(album, spelling):
         pytest.skip("the file system tells letter cases apart")
     album.scan()
     assert album.scan(album.root / spelling).files == 1
+
+
+def test_a_dropped_folder_stays_out_when_only_a_hash_of_its_path_is_kept(album):
+    folder = album.add("Zebedee/b0.jpg", 1).parent
+    album.fill(a=1)
+    album.library.drop(folder)
+    with album.library._store.writing():
+        veil_dropped(album.library._store, folder)
+    assert "Zebedee" not in repr(album.library._store.rows("SELECT * FROM dropped"))
+    assert (album.scan().files, album.scan(folder).files) == (1, 2)

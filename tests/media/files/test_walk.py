@@ -211,3 +211,10 @@ def test_cloud_placeholders_are_reported_and_not_listed(tmp_path, monkeypatch, m
 def test_a_go_module_is_no_camcorder_clip(tmp_path):
     make(tmp_path, "go.mod", "MOV001.MOD")
     assert listed(tmp_path) == ["MOV001.MOD"]
+
+
+def test_the_stamp_follows_picasas_contacts_further_up(tmp_path):
+    make(tmp_path, "2009/a.jpg", "2009/.picasa.ini", "2010/b.jpg")
+    before = by_name(tmp_path)
+    make(tmp_path, "contacts.xml")
+    assert [name for name, entry in by_name(tmp_path).items() if entry != before[name]] == ["a.jpg"]

@@ -1,5 +1,6 @@
 """The folders and files that the library knows, by their paths."""
 
+import hashlib
 import json
 import os
 import unicodedata
@@ -17,6 +18,7 @@ from mien.media.files.walk import Entry, identity_of
 UNDER = "(path = ? OR path > ? AND path < ?)"
 # The rows of `dropped` that hold. Taking back a drop also lifts those that followed from it.
 DROPPED = "(SELECT * FROM dropped WHERE cause IN (SELECT path FROM dropped))"
+VEIL = b"#"  # how the hash that stands for a path begins
 
 
 def under(path: Path) -> tuple[bytes, bytes, bytes]:
@@ -103,7 +105,8 @@ def remember_folder(store: Store, path: Path, excludes: Iterable[str]) -> None:
         "REPLACE INTO folders (path, excludes) VALUES (?, ?)",
         os.fsencode(path), json.dumps(list(excludes)),
     )  # fmt: skip
-    store.run("DELETE FROM dropped WHERE ? IN (path, cause)", os.fsencode(path))
+    for name in os.fsencode(path), veiled(path):
+        store.run("DELETE FROM dropped WHERE ? IN (path, cause)", name)
 
 
 def exclude_from_scans(
@@ -126,7 +129,22 @@ def exclude_from_scans(
 
 
 def dropped_paths(store: Store) -> list[Path]:
-    return [Path(os.fsdecode(path)) for path in store.column(f"SELECT path FROM {DROPPED}")]
+    """What scans leave out, but for the paths that were veiled."""
+    paths = store.column(f"SELECT path FROM {DROPPED}")
+    return [Path(os.fsdecode(path)) for path in paths if not path.startswith(VEIL)]
+
+
+def veil_dropped(store: Store, path: Path) -> None:
+    """Keep only a hash of a dropped path, which spells a forgotten name. It stays left out."""
+    for column in "path", "cause":
+        store.run(
+            f"UPDATE OR REPLACE dropped SET {column} = ? WHERE {column} = ?",
+            veiled(path), os.fsencode(path),
+        )  # fmt: skip
+
+
+def veiled(path: str | Path) -> bytes:
+    return VEIL + hashlib.sha256(os.fsencode(path)).hexdigest().encode()
 
 
 def path_of(store: Store, picture: int) -> Path:

@@ -177,8 +177,12 @@ class Scan:
             return
         waiting = "SELECT 1 FROM faces WHERE NOT settled LIMIT 1 OFFSET ?"
         is_late = start > self._group_at + _FIRST_GROUPING
+        whole = self.store.setting("grouped")
         if is_late or self.store.value(waiting, _WORTH_GROUPING):
             self.group()
+            if self.store.setting("grouped") != whole:  # so the last grouping is of everything too
+                with self.store.writing():
+                    self.store.run("DELETE FROM settings WHERE key = 'grouped'")
             now = time.monotonic()
             pause = min(now - self._started, _LONGEST_UNGROUPED)
             self._group_at = now + max(pause, (now - start) / _SHARE_FOR_GROUPING)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from mien.media.files.kinds import HEIF_SUFFIXES, JPEG_SUFFIXES, RAW_SUFFIXES, VIDEO_SUFFIXES
 
 PICASA_NAMES = (".picasa.ini", "picasa.ini", "Picasa.ini")
-SIDECAR_SUFFIXES = frozenset({".xmp", ".json", ".ini"})
+SIDECAR_SUFFIXES = frozenset({".xmp", ".json", ".ini", ".xml"})
 _TAKEOUT_SUFFIX = "supplemental-metadata"
 _TAKEOUT_CUT = 46  # UTF-16 units
 _COPY_NUMBER = re.compile(r"(.*)(\(\d+\))", re.DOTALL)

@@ -198,6 +198,8 @@ class Walker:
             if own_stamp := self._stamp(sidecar):
                 sidecars += (sidecar,)
                 stamp += own_stamp
+                if suffix_of(sidecar_name) == ".ini":
+                    stamp += self._contacts_stamp(prefix)
         twin = folder.twin(name, suffix)
         twin = twin and prefix + twin
         changed = storable_time(status.st_mtime_ns)
@@ -206,6 +208,13 @@ class Walker:
             self._on_error(path, IN_CLOUD)
             return None
         return entry
+
+    def _contacts_stamp(self, folder: str) -> str:
+        """Picasa's names may be in a `contacts.xml` further up, which users copy in later."""
+        if folder not in self._stamps:
+            lists = (str(above / "contacts.xml") for above in Path(folder, "-").parents)
+            self._stamps[folder] = "".join(map(self._stamp, filter(os.path.isfile, lists)))
+        return self._stamps[folder]
 
     def _stamp(self, path: str) -> str:
         if (stamp := self._stamps.get(path)) is None:

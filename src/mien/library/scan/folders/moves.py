@@ -113,4 +113,5 @@ def mark_of(file: Path, size: int, depth: int) -> tuple[int, int, int]:
 
 def _dropped(store: Store) -> list[tuple[Path, Path, list[list[int]]]]:
     rows = store.rows(f"SELECT path, cause, sample FROM {folders.DROPPED}")
+    rows = [row for row in rows if not row[0].startswith(folders.VEIL)]
     return [(Path(os.fsdecode(p)), Path(os.fsdecode(c)), json.loads(s)) for p, c, s in rows]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mien.library.db.folders import dropped_paths, folders_by_identity, remembered_folders
+from mien.library.db.folders import DROPPED, VEIL, folders_by_identity, remembered_folders, veiled
 from mien.library.db.store import Store
 from mien.media.files.excludes import Excludes, is_clutter_folder
 from mien.media.files.kinds import suffix_of
@@ -34,7 +34,9 @@ class Scope:
         self.roots = remembered_folders(store)
         self._by_identity = folders_by_identity(self.roots)
         self._real = {root.resolve(): root for root in self._by_identity.values()}
-        self._dropped = set(map(str, dropped_paths(store)))
+        dropped = store.column(f"SELECT path FROM {DROPPED}")
+        self._veiled = {path for path in dropped if path.startswith(VEIL)}
+        self._dropped = set(map(os.fsdecode, dropped))
 
     def roots_within(self, paths: Iterable[Path]) -> list[Path]:
         """These roots and the ones inside them, by whatever path those were given."""
@@ -62,7 +64,7 @@ class Scope:
 
     def matcher(self, root: Path) -> Callable[[str, str], bool] | None:
         """What to leave out under a root: by its own patterns, and those of the roots above."""
-        rules = []
+        rules: list[Callable[[str, str], bool]] = []
         for owner in root, *root.parents:
             if patterns := self.roots.get(owner):
                 base = owner.parent if owner.is_file() else owner
@@ -70,6 +72,8 @@ class Scope:
                     # The user asked for this folder all the same, so only the plain names hold.
                     patterns = [pattern for pattern in patterns if "/" not in pattern]
                 rules.append(Excludes(patterns, base).match)
+        if self._veiled:
+            rules.append(lambda _, path: veiled(path) in self._veiled)
         dropped = self._dropped
         if not (rules or dropped):
             return None
