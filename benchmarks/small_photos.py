@@ -6,19 +6,18 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from benchmarks.hard_faces import small_and_noisy, split_people
+from benchmarks.hard_faces import small_and_noisy
 from mien.datasets.labelled_folder import photos_by_person
 
-_SIDE, _NOISE = 64, 12  # faces are then about 24 pixels wide
-_GENERAL_PEOPLE = 800
+_SIDE, _NOISE = 56, 12  # faces are then about 21 pixels wide
+_LEARNT, _ENROLLED, _STRANGERS = 60, 150, 1000  # people
 
 
 @dataclass(frozen=True)
 class SmallPhotos:
-    """Four sets with no person in common; `known` has one clean photo of each in `unseen`."""
+    """Three sets of people. `known` has one photo of each person in `unseen`."""
 
     hard: Path
-    general: Path
     known: Path
     unseen: list[Path]
     strangers: list[Path]
@@ -27,31 +26,25 @@ class SmallPhotos:
 def small_photos(data: Path, root: Path, seed: int) -> SmallPhotos:
     random = np.random.default_rng(seed)
     photos = photos_by_person(data / "lfw")
-    people = [name for name, paths in photos.items() for _ in paths]
-    training, testing, others = split_people(people, random)
+    names = random.permutation(sorted(photos)).tolist()
+    learnt = [name for name in names if len(photos[name]) >= 5][:_LEARNT]
+    enrolled = [name for name in names if len(photos[name]) >= 3 and name not in learnt][:_ENROLLED]
+    others = [name for name in names if name not in learnt + enrolled][:_STRANGERS]
 
-    def write(kind: str, paths: list[Path], *, spoil: bool) -> list[Path]:
-        files = [root / kind / path.parent.name / path.name for path in paths]
-        for path, file in zip(paths, files, strict=True):
-            file.parent.mkdir(parents=True, exist_ok=True)
-            if not spoil:
-                file.symlink_to(path)
-                continue
+    def write(kind: str, people: list[str], part: slice) -> list[Path]:
+        files = []
+        for path in (path for name in people for path in photos[name][part]):
+            files.append(root / kind / path.parent.name / path.name)
+            files[-1].parent.mkdir(parents=True, exist_ok=True)
             with Image.open(path) as image:
                 pixels = small_and_noisy(np.asarray(image), _SIDE, _NOISE, random)
-            Image.fromarray(pixels).save(file, quality=90)
+            Image.fromarray(pixels).save(files[-1], quality=90)
         return files
 
-    def of(names: np.ndarray, part: slice) -> list[Path]:
-        return [path for name in names for path in photos[name][part]]
-
-    write("hard", of(training, slice(5)), spoil=True)
-    write("general", of(others[:_GENERAL_PEOPLE], slice(None)), spoil=False)
-    write("known", of(testing, slice(1)), spoil=False)
-    return SmallPhotos(
-        root / "hard",
-        root / "general",
-        root / "known",
-        write("unseen", of(testing, slice(1, None)), spoil=True),
-        write("strangers", of(others[_GENERAL_PEOPLE:], slice(1)), spoil=True),
+    write("hard", learnt, slice(6))
+    write("known", enrolled, slice(1))
+    unseen, strangers = (
+        write("unseen", enrolled, slice(1, None)),
+        write("strangers", others, slice(1)),
     )
+    return SmallPhotos(root / "hard", root / "known", unseen, strangers)

@@ -64,7 +64,7 @@ def test_force_replaces_old_masks_and_nothing_else(blank, tmp_path):
     out.mkdir()
     for name in ("00000.png", "00007.png", "mine.png"):
         (out / name).write_text("old")
-    with pytest.raises(MienError, match="--force"):
+    with pytest.raises(MienError, match="`force`"):
         find_motion(blank, out)
     assert (out / "00000.png").read_text() == "old"
     find_motion(blank, out, force=True)

@@ -66,7 +66,7 @@ def test_short_and_blank_videos_pass_through(tmp_path, count):
 def test_only_force_replaces_a_file_and_never_the_input(tmp_path):
     source, out = write_video(tmp_path / "a.mp4", numbered(3)), tmp_path / "b.mp4"
     out.write_text("mine")
-    with pytest.raises(MienError, match="--force"):
+    with pytest.raises(MienError, match="force"):
         stabilize(source, out)
     with pytest.raises(MienError, match="never overwrites"):
         stabilize(source, source, force=True)

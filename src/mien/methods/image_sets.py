@@ -135,7 +135,23 @@ class ImageSetClassifier(ClassifierMixin, BaseEstimator):
         self.max_frames = max_frames
 
     def fit(self, sets: Iterable[ArrayLike], y: ArrayLike) -> Self:
-        """Each set is (n_frames, n_features) or (n_frames, height, width); lengths may differ."""
+        """Learn a gallery of labelled sets.
+
+        Parameters
+        ----------
+        sets : iterable of arrays of shape (n_frames, n_features) or (n_frames, height, width)
+            Their lengths may differ.
+        y : array of shape (n_sets,)
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        ValueError
+            If there is not one label a set, or there are more than 10,000 sets.
+        """
         self._check_parameters()
         gallery, labels = self._as_sets(sets), column_or_1d(y)
         if len(labels) != len(gallery):
@@ -155,7 +171,22 @@ class ImageSetClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def decision_function(self, sets: Iterable[ArrayLike]) -> Array:
-        """Scores (n_sets, n_classes), higher for likelier classes. They are no probabilities."""
+        """Score each set for each class, higher for likelier. Scores are not probabilities.
+
+        Parameters
+        ----------
+        sets : iterable of arrays of shape (n_frames, n_features) or (n_frames, height, width)
+            Their lengths may differ.
+
+        Returns
+        -------
+        array of shape (n_sets, n_classes)
+
+        Raises
+        ------
+        ValueError
+            If the frames differ in size from the gallery's.
+        """
         check_is_fitted(self)
         queries = self._as_sets(sets)
         if queries[0].shape[1] != self.n_features_in_:
@@ -169,6 +200,17 @@ class ImageSetClassifier(ClassifierMixin, BaseEstimator):
         return -np.array([self._residuals(query) for query in cosines.swapaxes(0, 1)])
 
     def predict(self, sets: Iterable[ArrayLike]) -> Array:
+        """Name each set. A stranger gets a name too.
+
+        Parameters
+        ----------
+        sets : iterable of arrays of shape (n_frames, n_features) or (n_frames, height, width)
+            Their lengths may differ.
+
+        Returns
+        -------
+        array of shape (n_sets,)
+        """
         best = self.decision_function(sets).argmax(axis=1)
         return self.classes_[best]
 

@@ -103,7 +103,22 @@ class OneClassFilter(OutlierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
-        """Judge the rows of `X`, of shape (n_samples, n_features)."""
+        """Judge the rows.
+
+        Parameters
+        ----------
+        X : array of shape (n_samples, n_features)
+        y : ignored
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        ValueError
+            If a setting is out of range, or the published form gets more than 10,000 rows.
+        """
         rows = validate_data(self, X, dtype=np.float64)
         self._check_settings(len(rows))
         directions = normalize(rows)
@@ -123,7 +138,18 @@ class OneClassFilter(OutlierMixin, BaseEstimator):
         return self
 
     def fit_predict(self, X: ArrayLike, y: None = None) -> Array:
-        """Return 1 for each row of the main class and -1 for each stray."""
+        """Fit, and return `labels_`.
+
+        Parameters
+        ----------
+        X : array of shape (n_samples, n_features)
+        y : ignored
+
+        Returns
+        -------
+        array of shape (n_samples,)
+            1 for each row of the main class, and -1 for each stray.
+        """
         return self.fit(X).labels_
 
     def _check_settings(self, n_rows: int) -> None:

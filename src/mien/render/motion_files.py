@@ -85,6 +85,6 @@ def _old_masks(out: Path, inputs: Iterable[Path], force: bool) -> set[Path]:
     if old and not force:
         raise MienError(
             f"{out} already holds {min(old).name}. Choose another folder, "
-            "or replace its numbered PNG files with --force."
+            "or replace its numbered PNG files with `force`."
         )
     return old

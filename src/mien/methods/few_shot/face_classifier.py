@@ -19,7 +19,23 @@ class FaceClassifier(ClassifierMixin, BaseEstimator):
     form: Form
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn from aligned grey faces, `(n_faces, height, width)`, and a label for each."""
+        """Learn from aligned grey faces.
+
+        Parameters
+        ----------
+        X : array of shape (n_faces, height, width), or flat rows with `image_shape`
+        y : array of shape (n_faces,)
+            Whole numbers or strings.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        ValueError
+            If the images differ in size, are in colour, or show fewer than two people.
+        """
         check_choice("form", self.form, FORMS)
         images = check_images(self, X, reset=True)
         self.classes_, labels = _checked_labels(y, len(images))
@@ -27,12 +43,30 @@ class FaceClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict(self, X: ArrayLike) -> Array:
-        """The best-scoring person for each face. The set is closed: strangers get a name too."""
+        """Name each face. The set is closed: strangers get a name too.
+
+        Parameters
+        ----------
+        X : array of shape (n_faces, height, width), or flat rows with `image_shape`
+
+        Returns
+        -------
+        array of shape (n_faces,)
+        """
         best = [self._score_classes(batch).argmax(axis=1) for batch in self._query_batches(X)]
         return self.classes_[np.concatenate(best)]
 
     def decision_function(self, X: ArrayLike) -> Array:
-        """Scores, higher for likelier: `(n_faces, n_people)`, or `(n_faces,)` for two people."""
+        """Score each face for each person, higher for likelier. Scores are not probabilities.
+
+        Parameters
+        ----------
+        X : array of shape (n_faces, height, width), or flat rows with `image_shape`
+
+        Returns
+        -------
+        array of shape (n_faces, n_people), or (n_faces,) for two people
+        """
         scores = np.vstack([self._score_classes(batch) for batch in self._query_batches(X)])
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 

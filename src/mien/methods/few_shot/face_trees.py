@@ -19,9 +19,18 @@ class FaceTreeClassifier(FaceClassifier):
     equalize: bool
 
     def draw_partition(self, zoom: int = 12) -> Array:
-        """An RGB picture of the mean face, the template, and the partitions over the mean face.
+        """Draw the mean face, the template, and the partitions over the mean face.
 
         The more of the chosen partitions have a line, the brighter it is.
+
+        Parameters
+        ----------
+        zoom : int, default=12
+            Pixels drawn for each pixel of a face.
+
+        Returns
+        -------
+        uint8 RGB array of shape (32 * zoom, 96 * zoom, 3)
         """
         check_is_fitted(self, "partitions_")
         size = SIDE * zoom, SIDE * zoom

@@ -73,13 +73,37 @@ class PyramidLBP(TransformerMixin, BaseEstimator):
         self.image_shape = image_shape
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        """Note the size of the images; there is nothing to learn."""
+        """Note the size of the images; there is nothing to learn.
+
+        Parameters
+        ----------
+        X : array of shape (n_faces, height, width), or flat rows with `image_shape`
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         self._check_settings()
         check_images(self, X, reset=True)
         return self
 
     def transform(self, X: ArrayLike) -> Array:
-        """Turn `(n_faces, height, width)` into float32 `(n_faces, n_features)`."""
+        """Describe each face.
+
+        Parameters
+        ----------
+        X : array of shape (n_faces, height, width), or flat rows with `image_shape`
+
+        Returns
+        -------
+        float32 array of shape (n_faces, n_features)
+
+        Raises
+        ------
+        ValueError
+            If the images differ in size or are in colour.
+        """
         self._check_settings()
         images = check_images(self, X, reset=False)
         describe = self._enhanced if self.form == "enhanced" else self._published

@@ -81,7 +81,16 @@ class QuadTreeClassifier(TransformerMixin, FaceTreeClassifier):
         self.image_shape = image_shape
 
     def transform(self, X: ArrayLike) -> Array:
-        """The vectors at the roots, joined: `(n_faces, n_features)`."""
+        """Give the vectors at the trees' roots, joined.
+
+        Parameters
+        ----------
+        X : array of shape (n_faces, height, width), or flat rows with `image_shape`
+
+        Returns
+        -------
+        float32 array of shape (n_faces, n_features)
+        """
         roots = [np.hstack(self._roots(batch)) for batch in self._query_batches(X)]
         return np.vstack(roots, dtype=np.float32)
 

@@ -97,9 +97,22 @@ class MultiViewClustering(ClusterMixin, BaseEstimator):
         self.max_iter = max_iter
 
     def fit(self, X: Any, y: None = None) -> Self:
-        """Cluster a list of views, each dense or sparse and of shape (n_samples, any width).
+        """Cluster the items.
 
-        A single matrix is taken as one view.
+        Parameters
+        ----------
+        X : list of dense or sparse matrices of shape (n_samples, any width)
+            The views. A single matrix is taken as one view.
+        y : ignored
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        ValueError
+            If the views differ in their number of rows, or a setting does not suit them.
         """
         views = _checked_views(X)
         self._check_settings(views)
@@ -115,7 +128,18 @@ class MultiViewClustering(ClusterMixin, BaseEstimator):
         return self
 
     def fit_transform(self, X: Any, y: None = None) -> Array:
-        """Fit, and return `embedding_`."""
+        """Fit, and return `embedding_`.
+
+        Parameters
+        ----------
+        X : list of dense or sparse matrices of shape (n_samples, any width)
+            The views. A single matrix is taken as one view.
+        y : ignored
+
+        Returns
+        -------
+        array of shape (n_samples, n_components)
+        """
         return self.fit(X).embedding_
 
     def _check_settings(self, views: list[Any]) -> None:

@@ -110,7 +110,28 @@ class MultiTaskTransfer(ClassifierMixin, TransformerMixin, BaseEstimator):
         *,
         progress: Progress = silent,
     ) -> Self:
-        """Learn from B (`X`, `y`) and, if it is given, from A (`X_general`, `y_general`)."""
+        """Learn from the hard set B and, if it is given, from the ordinary set A.
+
+        Parameters
+        ----------
+        X : array of shape (n_faces, n_features) or (n_faces, height, width[, 3])
+            The embeddings or aligned faces of B.
+        y : array of shape (n_faces,)
+        X_general, y_general : arrays, optional
+            The faces and labels of A.
+        progress : callable, optional
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        ValueError
+            If the faces do not suit the network, or there is not one label a face.
+        ImportError
+            If faces are given and PyTorch is not installed.
+        """
         self._check_settings()
         if (X_general is None) != (y_general is None):
             raise ValueError("Give X_general and y_general together.")
@@ -136,14 +157,34 @@ class MultiTaskTransfer(ClassifierMixin, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: ArrayLike) -> Array:
-        """Turn what `fit` took, faces or embeddings, into adapted embeddings of length 1."""
+        """Give adapted embeddings of length 1.
+
+        Parameters
+        ----------
+        X : array
+            Embeddings or faces, as `fit` took.
+
+        Returns
+        -------
+        array of shape (n_faces, n_dimensions)
+        """
         check_is_fitted(self)
         if self._trainer is None:
             return unit_rows(validate_data(self, X, reset=False) @ self.whitening_)
         return unit_rows(self._trainer.embed(self._faces(X), exact=True) @ self.whitening_)
 
     def predict(self, X: ArrayLike) -> Array:
-        """The person of B with the nearest centre."""
+        """Name each face as the person of B with the nearest centre.
+
+        Parameters
+        ----------
+        X : array
+            Embeddings or faces, as `fit` took.
+
+        Returns
+        -------
+        array of shape (n_faces,)
+        """
         nearest = (self.transform(X) @ self.centres_.T).argmax(axis=1)
         return self.classes_[nearest]
 
