@@ -36,10 +36,25 @@ SETTINGS = {
 }
 
 
-def run(*command: object, check: bool = True) -> int:
-    return subprocess.run(
-        list(map(str, command)), cwd=ROOT, env=os.environ | SETTINGS, check=check
-    ).returncode
+def run(*command: object) -> None:
+    subprocess.run(list(map(str, command)), env=os.environ | SETTINGS, check=True)
+
+
+def run_tests(arguments: list[str]) -> int:
+    """Through pipes, since Windows' Python cannot use every kind of stream that Wine passes on."""
+    left_out = [f"--ignore={path}" for path in NEED_THOSE]
+    with subprocess.Popen(
+        ["wine", PYTHON / "python.exe", "-u", "-m", "pytest", *left_out, *arguments],
+        cwd=ROOT,
+        env=os.environ | SETTINGS,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    ) as process:
+        while output := process.stdout.read1():
+            sys.stdout.buffer.write(output)
+            sys.stdout.flush()
+    return process.returncode
 
 
 def requirements() -> list[str]:
@@ -76,6 +91,4 @@ def set_up() -> None:
 if __name__ == "__main__":
     set_up()
     if sys.argv[1:] != ["--set-up-only"]:
-        left_out = (f"--ignore={path}" for path in NEED_THOSE)
-        pytest = ("wine", PYTHON / "python.exe", "-m", "pytest", *left_out)
-        sys.exit(run(*pytest, *sys.argv[1:], check=False))
+        sys.exit(run_tests(sys.argv[1:]))

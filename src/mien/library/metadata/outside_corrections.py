@@ -23,6 +23,7 @@ class Correction(NamedTuple):
     faces: list[int]  # in a video, all the tracks of the person
     old: Mention
     new: Listed | None  # None if the name was removed
+    time: float
 
 
 def find(comparison: Comparison, tags: Tags) -> list[Correction]:
@@ -33,9 +34,10 @@ def find(comparison: Comparison, tags: Tags) -> list[Correction]:
     for old in comparison.exported:
         faces, new = (_of_region if old.box else _of_caption)(comparison, old, added)
         if new or old in comparison.removed:
-            time = new.changed if new else saved[old.source]
+            # Whatever the disk's clock says, the change came after the export.
+            time = max(new.changed if new else saved[old.source], old.since)
             if faces := [f for f in faces if not _is_overtaken(comparison.store, f, old, time)]:
-                found.append(Correction(faces, old, new))
+                found.append(Correction(faces, old, new, time))
     return found
 
 
@@ -84,18 +86,22 @@ def is_echo(comparison: Comparison, one: Listed) -> bool:
 
 
 def note(store: Store, correction: Correction) -> None:
-    """Keep a correction for `apply`."""
-    old, new = correction.old, correction.new
+    """Keep a correction for `apply`. Of those in two copies, the later counts."""
+    faces, old, new, time = correction
     store.run_many(
-        "REPLACE INTO outside_corrections (face, person, name) VALUES (?, ?, ?)",
-        [(face, _meant(store, old, face), new and new.name) for face in correction.faces],
+        """INSERT INTO outside_corrections (face, person, name, time) VALUES (?1, ?2, ?3, ?4)
+        ON CONFLICT DO UPDATE SET person = ?2, name = ?3, time = ?4 WHERE time <= ?4""",
+        [(face, _meant(store, old, face), new and new.name, time) for face in faces],
     )
-    statements.unsettle(store, correction.faces)
+    statements.unsettle(store, faces)
 
 
 def apply(store: Store) -> None:
     """Make the noted corrections the user's statements. Their faces are left unsettled."""
-    rows = store.rows("SELECT face, person, name FROM outside_corrections ORDER BY face")
+    noted = store.rows("SELECT face, person, name, time FROM outside_corrections ORDER BY face")
+    store.run("DELETE FROM outside_corrections")
+    # After a scan that was cut short, the user may have spoken again.
+    rows = [row[:3] for row in noted if (_last_picked(store, row[0]) or 0) <= row[3]]
     if not rows:
         return
     removed, renamed = defaultdict(list), defaultdict(list)
@@ -110,24 +116,28 @@ def apply(store: Store) -> None:
         for name, faces in renamed.items():
             statements.assign(store, faces, _person_called(store, name))
         statements.unsettle(store, (face for face, *_ in rows))
-        store.run("DELETE FROM outside_corrections")
 
 
-def _is_overtaken(store: Store, face: int, old: Mention, time: float) -> bool:
-    """Whether the user's word on this face in mien is the later one."""
-    said = store.value(
+def _last_picked(store: Store, face: int) -> float | None:
+    """When the user last singled this face out in mien; naming its whole group does not count."""
+    return store.value(
         """SELECT max(time) FROM (
             SELECT time FROM assignments WHERE face = ?1 AND picked
             UNION ALL SELECT time FROM rejections WHERE face = ?1
             UNION ALL SELECT time FROM ignored WHERE face = ?1)""",
         face,
     )
+
+
+def _is_overtaken(store: Store, face: int, old: Mention, time: float) -> bool:
+    """Whether the user's word on this face in mien is the later one."""
+    said = _last_picked(store, face)
     if said == old.since == 0:  # format 1 kept no times; a different name was given since
         return not store.value(
             "SELECT 1 FROM faces JOIN spellings USING (person) WHERE id = ? AND key = ?",
             face, old.key,
         )  # fmt: skip
-    return said is not None and said > max(old.since, time)
+    return said is not None and said > time
 
 
 def _meant(store: Store, old: Mention, face: int) -> int | None:

@@ -11,7 +11,8 @@ CREATE TABLE captions (
     key TEXT NOT NULL, name TEXT NOT NULL,
     PRIMARY KEY (picture, key)
 ) WITHOUT ROWID;
--- Names in metadata that must not be imported. One with no box has zeros.
+-- Format 1's record of names that it exported, or that a replaced picture left behind. One with no
+-- box has zeros. Nothing adds to it now.
 CREATE TABLE echoes (
     picture INTEGER NOT NULL REFERENCES pictures ON DELETE CASCADE,
     key TEXT NOT NULL,
@@ -49,5 +50,6 @@ CREATE INDEX mentions_by_face ON mentions (face);
 CREATE TABLE outside_corrections (
     face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE,
     person INTEGER,
-    name TEXT
+    name TEXT,
+    time REAL NOT NULL
 );
