@@ -101,6 +101,18 @@ def test_a_turned_face_beside_an_upright_one_is_recognised(person, turns, side):
     assert turned.embedding @ faces_of(photo(person))[0].embedding > 0.85
 
 
+@pytest.mark.parametrize("degrees", [135, 225])
+def test_most_faces_between_two_turns_are_recognised(data, degrees):
+    turn = cv2.getRotationMatrix2D((125, 125), degrees, 1)
+    recognised = 0
+    for path in sorted((data / "lfw").glob("*/*.jpg"))[::180]:
+        image = open_photo(path).pixels()
+        own = faces_of(image)[0].embedding
+        found = faces_of(cv2.warpAffine(image, turn, (250, 250)))
+        recognised += any(face.embedding @ own > 0.6 for face in found)
+    assert recognised >= 12  # of 20; quarter turns alone recognise hardly any
+
+
 def test_one_clear_face_leads_to_the_small_ones_of_a_sideways_print():
     print_ = np.full((900, 1200, 3), 120, np.uint8)
     print_[100:300, 100:300] = cv2.resize(photo(0), (200, 200))

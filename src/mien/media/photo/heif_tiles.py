@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import av
 import numpy as np
@@ -42,14 +43,16 @@ class Tiles:
         return parts
 
     def _decoded(self, wanted: Sequence[Region], shrink: int) -> Iterator[tuple[int, int, Image]]:
-        with av.open(io.BytesIO(content(self.source)), format="mov") as container:
-            packets = {packet.stream.id: packet for packet in container.demux() if packet.size}
+        with av.open(io.BytesIO(content(self.source)), "r", format="mov") as container:
+            coded: Any = container.demux()  # FFmpeg lists each item as a stream of one packet
+            packets = {packet.stream.id: packet for packet in coded if packet.size}
             first = packets[self.items[0]].stream.codec_context
             width, height = first.width, first.height
             columns = -(-self.size[0] // width)
             if len(self.items) != columns * -(-self.size[1] // height):
                 raise ValueError("the tiles do not fill the picture")
-            decoder, converter = None, VideoReformatter()
+            decoder: Any = None
+            converter = VideoReformatter()
             for index, item in enumerate(self.items):
                 left, top = index % columns * width, index // columns * height
                 if not any(overlap((left, top, width, height), region) for region in wanted):

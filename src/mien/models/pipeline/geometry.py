@@ -52,12 +52,13 @@ def cut(image: Image, transform: Affine, side: int) -> Image:
 def resized(image: Image, scale: float, *, rough: bool = False) -> Image:
     """Resize without aliasing; halving is many times faster than a general area filter.
 
-    `rough` averages only 16 samples for each pixel, which spares reading all of a large image.
+    `rough` averages only 4 or 16 samples for each pixel, which spares reading a whole large image.
     """
     height, width = image.shape[:2]
     size = max(1, round(width * scale)), max(1, round(height * scale))
-    if rough and scale < 1 / 4:
-        image = cv2.resize(image, (2 * size[0], 2 * size[1]))
+    if rough and scale < 1 / 2:
+        samples = 1 if scale > 1 / 3 else 2
+        image = cv2.resize(image, (samples * size[0], samples * size[1]))
     while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
         image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     if image.shape[1::-1] == size:

@@ -4,8 +4,11 @@ Detectors miss most such faces, and give the rest the landmarks of an upright on
 of those resemble one another, whoever they show.
 """
 
+import cmath
+import math
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from mien.media.images import Box, Image, iou
@@ -14,9 +17,10 @@ from mien.models.base import Detection, Detector
 from mien.models.pipeline.geometry import Affine, cut, moved, resized, similarity
 
 _TURNS = {6: 1j, 8: -1j, 3: -1}  # EXIF orientation: the same turn as a complex factor
+_NEAREST_TURN = {90: 6, 135: 3, 180: 3, 225: 3, 270: 8}  # by degrees clockwise
 _SURELY_UPRIGHT = 0.92  # an upside-down face scores up to 0.91
 _SURELY_A_FACE = 0.87
-_WORTH_CONFIRMING = 0.6
+_WORTH_CONFIRMING = 0.5
 _COARSENESS = 0.06  # what a face's score loses in a glance
 _GLANCE_SIDES = (64, 160, 256)  # few, since the detector is compiled for each
 _GLANCE_SCALE = 0.25  # no finer, since smaller faces could not be recognised
@@ -105,15 +109,21 @@ def _hints_elsewhere(
 
 
 def _hints(detector: Detector, square: Image, back: Affine) -> list[tuple[Detection, int]]:
-    """Look at a square in all three turns with one pass; the best hint comes first."""
-    side, turns = len(square), list(_TURNS)
+    """Look at a square in several turns, all in one pass; the best hint comes first."""
+    side = len(square)
+    # The diagonals are rare, and worth their time only in the smallest square.
+    angles = [angle for angle in _NEAREST_TURN if angle % 90 == 0 or side == _GLANCE_SIDES[0]]
+    centre = (1 + 1j) * (side - 1) / 2
+    gains = [cmath.rect(1, math.radians(angle)) for angle in angles]
+    turning = (similarity(gain, centre - gain * centre) for gain in gains)
+    strip = np.vstack([cv2.warpAffine(square, turn, (side, side)) for turn in turning])
     hints = []
-    for face in detector.look(np.vstack([upright_pixels(square, turn) for turn in turns])):
+    for face in detector.look(strip):
         if face.score > _WORTH_CONFIRMING:
-            place = min(max(int(face.box[1] + face.box[3] / 2) // side, 0), len(turns) - 1)
-            alone = moved(face, similarity(1, -1j * side * place))
-            hint = moved(moved(alone, _turning_back((side, side), turns[place])), back)
-            hints.append((hint, turns[place]))
+            place = min(max(int(face.box[1] + face.box[3] / 2) // side, 0), len(angles) - 1)
+            gain = gains[place]
+            unturned = similarity(1 / gain, centre - (centre + 1j * side * place) / gain)
+            hints.append((moved(moved(face, unturned), back), _NEAREST_TURN[angles[place]]))
     return sorted(hints, key=lambda pair: -pair[0].score)
 
 

@@ -60,7 +60,7 @@ class YuNet:
         nearest_halving = 2.0 ** round(math.log2(scale))
         if 0.87 < nearest_halving / scale < 1.15:
             scale = nearest_halving
-        level = resized(image, scale)
+        level = resized(image, scale, rough=True)
         margin = _OVERVIEW_MARGIN if short_side * scale <= _OVERVIEW_SIDE + 1 else 0
         found = self._search(level, level.shape[1] / image.shape[1], margin)
         tiny = _TINY / scale
@@ -99,11 +99,12 @@ class YuNet:
         best = self._close_up(image, first, 0)
         if best is None:
             return Detection(first.box, first.landmarks, first.score - _UNCONFIRMED_PENALTY)
-        if best.box[2] >= _WORTH_TILTING and (
-            best.score < _SURE_IF_STRAIGHT or abs(_lean(best)) > _SLIGHT_LEAN
-        ):
+        may_lean = best.score < _SURE_IF_STRAIGHT or abs(_lean(best)) > _SLIGHT_LEAN
+        if may_lean and best.box[2] >= _WORTH_TILTING and max(first.score, best.score) > _LIKELY:
             best = self._straightened(image, best)
-        return Detection(first.box, best.landmarks, max(first.score, best.score))
+        # A mere hint's box is vague, and may even lie beside the face that the close-up found.
+        box = first.box if first.score > _LIKELY and iou(first.box, best.box) > 0.3 else best.box
+        return Detection(box, best.landmarks, max(first.score, best.score))
 
     def _straightened(self, image: Image, face: Detection) -> Detection:
         """On a head that leans far, the network places the landmarks too upright."""
@@ -126,7 +127,11 @@ class YuNet:
 
     def _search(self, level: Image, scale: float, margin: int) -> list[Detection]:
         back = similarity(1 / scale, -complex(margin, margin) / scale)
-        framed = cv2.copyMakeBorder(level, *[margin] * 4, cv2.BORDER_CONSTANT) if margin else level
+        framed = (
+            cv2.copyMakeBorder(level, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
+            if margin
+            else level
+        )
         return [moved(face, back) for face in self.look(framed, _HINT)]
 
 

@@ -59,9 +59,8 @@ class OpenVinoNetwork:
 
     def __call__(self, images: NDArray[Any]) -> list[NDArray[Any]]:
         request = self._request_for(images.shape)
-        request.set_input_tensor(_openvino().Tensor(images, shared_memory=True))
-        request.infer()
-        return [tensor.data for tensor in request.output_tensors]
+        pixels = _openvino().Tensor(images, shared_memory=True)
+        return list(request.infer(pixels, share_outputs=True).values())
 
     def _request_for(self, shape: Shape) -> Any:
         own = self._threads.__dict__
