@@ -104,3 +104,12 @@ def test_ignored_faces_are_erased_too(album, way):
     assert library.forget("Ada").faces == 3
     assert holds(album, *traces) == []
     assert library.ignored_faces().total == 1
+
+
+def test_no_stored_mean_is_made_with_an_erased_face(album):
+    album.fill(a=4)
+    library = album.library
+    means = library._store.column("SELECT direction FROM clusters")
+    library.assign(album.face("a3.jpg"), "Twin", only=True)
+    library.forget("Twin")
+    assert (len(means), holds(album, *means)) == (1, [])

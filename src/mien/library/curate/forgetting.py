@@ -20,6 +20,7 @@ from mien.library.db.session import Session, stored_thresholds
 from mien.library.db.shots import with_versions
 from mien.library.db.store import LIST, Store, listed
 from mien.library.db.vectors import load_faces
+from mien.library.grouping.clusters import measure_clusters
 from mien.library.metadata import importing
 from mien.library.metadata.forgetting import erase_mentions, exported_keys
 from mien.library.records import Forgotten
@@ -47,10 +48,12 @@ def forget(session: Session, who: Who, progress: Progress) -> Forgotten:
                 faces = _faces_of(store, people)
                 keys = _names_of(store, people, faces)
                 paths = _paths_of(store, faces, keys)
+                neighbours = history.exchanged_with(store, people, faces)
                 erase_mentions(store, people, faces, keys)
                 _erase_faces(store, faces)
                 _erase_person(store, people, keys)
                 _erase_paths(store, keys)
+                _erase_traces(store, neighbours)
                 store.run("DELETE FROM steps")
                 history.note_correction(store)
             for copy in safety_copies(store.path):
@@ -112,9 +115,17 @@ def _erase_faces(store: Store, faces: list[int]) -> None:
     for table in STATEMENT_TABLES:
         store.run(f"DELETE FROM {table} WHERE face IN {LIST}", ids)
     store.run(f"DELETE FROM faces WHERE id IN {LIST}", ids)
-    if store.setting("crowd") == 1 or not store.value("SELECT 1 FROM embeddings LIMIT 1"):
-        store.set("centre", None)  # the mean of one person is that person
+
+
+def _erase_traces(store: Store, neighbours: list[int]) -> None:
+    """Means are worked out again, since one could be solved for the faces that went into it."""
+    thresholds = stored_thresholds(store)
+    if thresholds.provisional and thresholds.kinds:  # a score fitted to the library's own faces
+        store.run("DELETE FROM settings WHERE key = 'thresholds'")
+        store.run("DELETE FROM clusters")
         store.run("UPDATE faces SET settled = 0")
+    elif store.value("SELECT 1 FROM clusters LIMIT 1"):
+        measure_clusters(store, neighbours)
 
 
 def _erase_person(store: Store, people: list[int], keys: list[str]) -> None:

@@ -147,6 +147,16 @@ def copy_history(store: Store, sources: Mapping[int, int]) -> None:
         )  # fmt: skip
 
 
+def exchanged_with(store: Store, people: list[int], faces: list[int]) -> list[int]:
+    """Everyone who had one of these faces, or traded any with these people, as far as is logged."""
+    return store.column(
+        f"""SELECT DISTINCT side.value FROM changes, json_each(content) AS side
+        WHERE target = '{_SHOWN}' AND side.value NOT NULL AND (face IN {LIST}
+            OR EXISTS (SELECT 1 FROM json_each(content) WHERE value IN {LIST}))""",
+        listed(faces), listed(people),
+    )  # fmt: skip
+
+
 def note_grouping(store: Store) -> None:
     """Say that groups changed outside any step."""
     store.set("grouping", _count(store, "grouping") + 1)

@@ -96,6 +96,8 @@ class Session:
                 f"This library's faces were not measured with {choice.name}. "
                 "Scan with that model first; that keeps every name."
             )
+        if choice.thresholds and not choice.thresholds.provisional:
+            return choice
         return replace(choice, thresholds=stored_thresholds(self.store))
 
     def choice_for_scan(self, progress: Progress = silent) -> "ModelChoice":
