@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from mien.datasets.labelled_faces import LabelledFace, aligned_crop, on_all_cores, read_labelled
+from mien.datasets.labelled_faces import LabelledFace, aligned_crop, read_labelled
 from mien.datasets.labelled_folder import photos_by_person
 from mien.models.catalogue import SFACE, choose_model
-from mien.progress import silent
+from mien.parallel.workers import on_all_cores
 
 _MIDDLE = 125
 
@@ -29,7 +29,7 @@ def central_faces(data: Path) -> CentralFaces:
     found = read_labelled(photos_by_person(data / "lfw"), choice)
     nearest_last = sorted(found, key=_offset, reverse=True)
     faces = [face for _, face in sorted({face.path: face for face in nearest_last}.items())]
-    crops = on_all_cores(partial(aligned_crop, choice), [f.place for f in faces], "", silent)
+    crops = on_all_cores(partial(aligned_crop, choice), [f.place for f in faces], choice=choice)
     return CentralFaces(
         faces,
         np.array([face.label for face in faces]),

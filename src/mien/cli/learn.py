@@ -8,7 +8,7 @@ import typer
 from mien.cli.common import AsJson, Force, open_library, print_json, print_table, progress_bars, say
 
 if TYPE_CHECKING:
-    from mien.datasets.audit import AuditReport
+    from mien.datasets.audit_records import AuditReport
 
 _FOLDER_HELP = "A folder that holds one folder of photos for each person. Default: the library."
 
@@ -48,7 +48,7 @@ def _print_photos(report: "AuditReport", as_json: bool) -> None:
         rows = [(p.face, f"{p.score:.2f}", p.label, p.suggested, p.path) for p in report.photos]
         first = 0 if report.photos[0].face else 1  # only a library's faces have ids
         print_table(("Face", "Score", "Label", "Likely", "Path")[first:], (r[first:] for r in rows))
-    if count := sum(doubt.kind != "too_small" for doubt in report.people):
+    if count := sum(finding.kind != "too_small" for finding in report.people):
         say(f"Findings about whole people: {count}. See them with --people.")
 
 
@@ -56,7 +56,9 @@ def _print_people(report: "AuditReport", as_json: bool) -> None:
     if as_json:
         print_json(report.people)
     elif report.people:
-        print_table(("Kind", "Finding"), ((doubt.kind, doubt.message) for doubt in report.people))
+        print_table(
+            ("Kind", "Finding"), ((finding.kind, finding.message) for finding in report.people)
+        )
     else:
         say("No findings about whole people.")
 

@@ -11,54 +11,23 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from mien.datasets.audit_page import write_page
-from mien.datasets.labelled_faces import (
-    LabelledFace,
-    Skipped,
-    on_all_cores,
-    portrait_at,
-    read_labelled,
-)
+from mien.datasets.audit_records import AuditReport, FlaggedLabel, FlaggedPhoto
+from mien.datasets.labelled_faces import FEW_PHOTOS, LabelledFace, portrait_at, read_labelled
 from mien.datasets.labelled_folder import photos_by_person
 from mien.errors import MienError
-from mien.media.files.links import plan_links, write_links
+from mien.media.files.links import link_folders
 from mien.media.files.outputs import check_output
 from mien.models.catalogue import ModelChoice
 from mien.models.loading import load
 from mien.models.thresholds import Thresholds
-from mien.people.audit import Audit, FindingKind, audit_labels
+from mien.parallel.failures import Failed
+from mien.parallel.workers import on_all_cores
+from mien.people.audit import Audit, audit_labels
 from mien.progress import Progress, silent
 
 logger = logging.getLogger(__name__)
 
 AnyPath: TypeAlias = str | os.PathLike[str]
-
-
-@dataclass(frozen=True)
-class Suspect:
-    """A photo that likely does not show `label`. The lower the score, the less alike they are."""
-
-    path: Path
-    label: str
-    suggested: str | None
-    score: float
-    face: int | None  # its id, in a library
-
-
-@dataclass(frozen=True)
-class Doubt:
-    """Something about a whole person; see `mien.people.audit.Finding` for the kinds."""
-
-    kind: FindingKind
-    label: str
-    other: str | None
-    message: str
-    paths: list[Path]
-
-
-@dataclass(frozen=True)
-class AuditReport:
-    photos: list[Suspect]  # worst first
-    people: list[Doubt]
 
 
 class Source(NamedTuple):
@@ -107,8 +76,8 @@ def audit_folder(
 
     def portraits(rows: Sequence[int]) -> list[bytes]:
         places = [faces[row].place for row in rows]
-        found = on_all_cores(portrait_at, places, "Cutting out faces", progress)
-        return [b"" if isinstance(jpeg, Skipped) else jpeg for _, jpeg in found]
+        found = on_all_cores(portrait_at, places, "Cutting out faces", progress, few=FEW_PHOTOS)
+        return [b"" if isinstance(jpeg, Failed) else jpeg for _, jpeg in found]
 
     audit = audit_faces(faces, load(choice).thresholds)
     return report(audit, [Source(face.path, face.label) for face in faces], portraits, outputs)
@@ -138,20 +107,24 @@ def report(
         passed: dict[str, list[Path]] = {}
         for row in audit.kept:
             passed.setdefault(sources[row].label, []).append(sources[row].path)
-        write_links(outputs.clean, plan_links(outputs.clean, passed), is_ours=lambda _: False)
+        link_folders(outputs.clean, passed)
     kinds = Counter(finding.kind for finding in audit.findings)
     logger.info("Flagged %d of %d photos.", len(audit.flags), len(audit.flags) + len(audit.kept))
     if unjudged := kinds["too_small"] + kinds["no_main_person"]:
-        logger.info("People who could not be judged: %d. `--people` says why.", unjudged)
+        logger.info(
+            "People who could not be judged: %d. The findings about people say why.", unjudged
+        )
     return AuditReport(
         [
-            Suspect(
+            FlaggedPhoto(
                 sources[f.row].path, f.label, f.suggested, round(f.score, 4), sources[f.row].face
             )
             for f in audit.flags
         ],
         [
-            Doubt(f.kind, f.label, f.other, f.describe(), [sources[row].path for row in f.rows])
+            FlaggedLabel(
+                f.kind, f.label, f.other, f.describe(), [sources[row].path for row in f.rows]
+            )
             for f in audit.findings
         ],
     )

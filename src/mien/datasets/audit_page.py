@@ -46,8 +46,8 @@ def write_page(
         examples.setdefault(sources[row][1], []).append(row)
     findings = [finding for finding in audit.findings if finding.kind != "too_small"]
     flags = [_flag(flag, sources[flag.row][0], examples) for flag in audit.flags[:_MOST_FLAGS]]
-    doubts = [_finding(finding, examples) for finding in findings[:_MOST_FINDINGS]]
-    rows = sorted({row for _, strips in flags + doubts for _, shown in strips for row in shown})
+    entries = [_finding(finding, examples) for finding in findings[:_MOST_FINDINGS]]
+    rows = sorted({row for _, strips in flags + entries for _, shown in strips for row in shown})
     images = {
         row: f'<img alt="{escape(sources[row][0].name)}" title="{escape(str(sources[row][0]))}" '
         f'src="data:image/jpeg;base64,{b64encode(jpeg).decode()}">'
@@ -56,12 +56,14 @@ def write_page(
     small = [finding.label for finding in audit.findings if finding.kind == "too_small"]
     parts = [
         _HEAD,
-        *_section("Findings about whole people", len(findings), doubts, images),
+        *_section("Findings about whole people", len(findings), entries, images),
         *_section("Photos that likely show someone else", len(audit.flags), flags, images),
         f"<h2>Too few photos to judge: {len(small)}</h2><p>{escape(', '.join(small))}</p>",
     ]
     with replacing(path) as temporary:
+        temporary.chmod(0o600)  # it holds faces and names
         temporary.write_text("\n".join(parts), "utf-8", "replace")
+    path.chmod(0o600)  # also where it replaces a file that others could read
 
 
 def _flag(flag: Flag, path: Path, examples: dict[str, list[int]]) -> Entry:

@@ -20,7 +20,6 @@ from mien.progress import Progress, silent
 
 logger = logging.getLogger(__name__)
 
-Skipped = Failed
 FEW_PHOTOS = 32  # are read sooner than a pool starts
 
 

@@ -86,18 +86,6 @@ class Identified:
 
 
 @dataclass(frozen=True)
-class Question:
-    """Are `person` and `other` the same? `face` and `other_face` show them at their most alike."""
-
-    person: int
-    other: int
-    face: int
-    other_face: int
-    likelihood: float
-    settles: int  # faces
-
-
-@dataclass(frozen=True)
 class Step:
     """One change that `Library.undo` can take back.
 

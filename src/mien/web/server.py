@@ -29,7 +29,7 @@ _NEEDED_SOON = (
     "corrections.face_corrections",
     "browse.previews",
     "corrections.split",
-    "curate.suspects",
+    "curate.flags",
 )
 
 

@@ -4,15 +4,14 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
-from mien.datasets.audit import AuditReport, Outputs, Source, audit_folder, report
+from mien.datasets.audit import Outputs, Source, audit_folder, report
+from mien.datasets.audit_records import AuditReport
 from mien.errors import MienError
-from mien.library.db.session import Session, StrPath, stored_thresholds
+from mien.library.curate.flags import audit_people
+from mien.library.db.session import Session, StrPath, remembered_model
 from mien.library.db.store import LIST, Store, listed
-from mien.library.db.vectors import load_faces
-from mien.models.catalogue import ModelChoice, choose_model, requested_model
-from mien.people.audit import Audit, audit_labels
+from mien.models.catalogue import ModelChoice, choose_model
+from mien.people.audit import Audit
 from mien.progress import Progress, silent
 
 # A file that shows a row of `faces`, or NULL.
@@ -52,25 +51,18 @@ def audit(
 
 
 def audit_named(store: Store, condition: str) -> tuple[Audit, list[Source]]:
-    """Audit the named faces that meet an SQL condition. Each face answers for itself."""
-    named = f"person IN (SELECT person FROM people) AND {FILE_OF_FACE} NOT NULL AND {condition}"
-    table = load_faces(store, named)
-    measured = table.vectors.any(axis=1)
-    rows = store.rows(
-        f"""SELECT {FILE_OF_FACE}, name, id FROM faces JOIN people USING (person)
-        WHERE id IN {LIST} ORDER BY id""",
-        listed(table.ids[measured]),
-    )
-    sources = [Source(Path(os.fsdecode(path)), name, face) for path, name, face in rows]
-    labels = [source.label for source in sources]
-    thresholds = stored_thresholds(store)
-    return audit_labels(
-        table.vectors[measured], np.arange(len(labels)), labels, thresholds
-    ), sources
+    """Audit the named faces that meet an SQL condition, and say where each came from."""
+    with store.reading():
+        found = audit_people(store, condition)
+        paths = store.column(
+            f"SELECT {FILE_OF_FACE} FROM faces WHERE id IN {LIST} ORDER BY id", listed(found.faces)
+        )
+    columns = (Path(os.fsdecode(path)) for path in paths), found.labels, found.faces
+    return found.audit, list(map(Source, *columns))
 
 
 def model_for_folder(session: Session) -> ModelChoice:
     """Nothing is compared with the library's vectors, so the model need not be theirs."""
     store = session.store
-    choice = choose_model(requested_model(session.model) or store.setting("model"), session.models)
+    choice = choose_model(session.model, session.models, remembered=remembered_model(store))
     return session.choice() if choice.identity == store.setting("identity") else choice

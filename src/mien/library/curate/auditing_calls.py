@@ -1,13 +1,9 @@
 """The methods of `Library` that check the names."""
 
-from typing import TYPE_CHECKING
-
-from mien.library.curate.records import Suspects
+from mien.datasets.audit_records import AuditReport
+from mien.library.curate.records import Flags
 from mien.library.db.session import Calls, StrPath
 from mien.progress import Progress, silent
-
-if TYPE_CHECKING:
-    from mien.datasets.audit import AuditReport
 
 
 class Auditing(Calls):
@@ -19,17 +15,52 @@ class Auditing(Calls):
         html: StrPath | None = None,
         force: bool = False,
         progress: Progress = silent,
-    ) -> "AuditReport":
-        """Find likely wrong names in a folder for each person, or else in the library.
+    ) -> AuditReport:
+        """Find likely wrong names. No photo is moved and the library is not changed.
 
-        `clean` gets links to the photos that pass, and `html` a report with the faces.
+        Parameters
+        ----------
+        folder : path, optional
+            Holds one folder of photos for each person. By default the library's named people
+            are checked, but for faces and findings that the user has already confirmed.
+        clean : path, optional
+            A new or empty folder, to be filled with links to the photos that pass.
+        html : path, optional
+            A page to write, with each flagged face beside the people it is compared with. Only
+            its owner can read it.
+        force : bool
+            Replace `html` if it exists.
+        progress : callable
+            Called with the stage, how much is done, and the total.
+
+        Returns
+        -------
+        AuditReport
+
+        Raises
+        ------
+        MienError
+            If there is no one to check, or `clean` or `html` is in use.
+
+        Examples
+        --------
+        >>> library.name(1, "Grace").name
+        'Grace'
+        >>> library.audit().photos
+        []
         """
         from mien.library.curate.audit import audit
 
         return audit(self._session, folder, clean=clean, html=html, force=force, progress=progress)
 
-    def suspects(self) -> Suspects:
-        """What `audit` finds in the library, by the ids of faces and people."""
-        from mien.library.curate.suspects import suspects
+    def suspects(self) -> Flags:
+        """What `audit` flags in the library, by the ids of faces and people.
 
-        return suspects(self._store)
+        Returns
+        -------
+        Flags
+            Empty where no one has a name.
+        """
+        from mien.library.curate.flags import flags
+
+        return flags(self._store)

@@ -1,8 +1,10 @@
 """Ask about the pairs of people whose answers would settle the most."""
 
+from collections.abc import Collection
+
 from mien.library.db.precedence import are_apart, rejected_from
 from mien.library.db.store import LIST, Store, listed
-from mien.library.records import Question
+from mien.library.grouping.records import Question
 
 # An answer settles the smaller group, or the unnamed one if the other has a name.
 _CANDIDATES = """
@@ -22,15 +24,16 @@ _SEEN_TOGETHER = """
         AND (a.start IS NULL OR a.start < b.end AND b.start < a.end) LIMIT 1"""
 
 
-def questions(store: Store, limit: int | None) -> list[Question]:
+def questions(store: Store, limit: int | None, about: Collection[int] | None) -> list[Question]:
     """Ranked by the faces that an answer settles, times the chance that it changes anything."""
     ranked: list[Question] = []
     seen = set()
     for row in store.rows(_CANDIDATES):
-        if len(ranked) == limit:
+        if limit is not None and len(ranked) >= limit:
             break
         pair = frozenset(row[:2])
-        if pair not in seen and not is_answered(store, *pair):
+        is_wanted = pair not in seen and (about is None or not pair.isdisjoint(about))
+        if is_wanted and not is_answered(store, *pair):
             ranked.append(Question(*row))
         seen.add(pair)
     return ranked

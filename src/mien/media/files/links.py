@@ -34,11 +34,3 @@ def link_folders(folder: Path, files: Mapping[str, Iterable[Path]]) -> None:
         subfolder.mkdir(parents=True, exist_ok=True)
         for target in sorted(set(files[name])):
             link(subfolder / names.claim(portable(target.stem), target.suffix), target)
-
-
-def plan_links(folder: Path, files: Mapping[str, Iterable[Path]]) -> Mapping[str, Iterable[Path]]:
-    return files
-
-
-def write_links(folder: Path, files: Mapping[str, Iterable[Path]], is_ours: object) -> None:
-    link_folders(folder, files)
