@@ -38,6 +38,17 @@ def portraits(data: Path, count: int, skip: int = 0) -> list[Path]:
     return photos[skip :: len(photos) // count][:count]
 
 
+def portrait_pairs(data: Path, count: int, skip: int = 0) -> dict[Path, Any]:
+    """For so many people, a photo to show, and the middle of another one to know them by."""
+    seconds = sorted(data.glob("lfw/*/*_0002.jpg"))
+    return {
+        other.with_name(other.name.replace("_0002", "_0001")): as_photo(other).pixels()[
+            45:205, 45:205
+        ]
+        for other in seconds[skip :: len(seconds) // count][:count]
+    }
+
+
 def schedule(photos: list[Path], style: str, seed: int = 0) -> list[Showing]:
     lengths = np.random.default_rng(seed).integers(RATE, 4 * RATE + 1, len(photos)) / RATE
     starts = np.cumsum([0, *(lengths + _PAUSE * (style == "pause"))]).tolist()

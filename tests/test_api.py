@@ -1,7 +1,9 @@
+import inspect
 import io
 import json
 import subprocess
 import sys
+import typing
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -10,8 +12,7 @@ import pytest
 from PIL import Image
 
 import mien
-from mien import api
-from mien.serialising import jsonable
+from mien import methods
 from tests.support.drawn import photo
 
 
@@ -73,7 +74,7 @@ def test_boxes_alone_and_a_least_size():
     assert [place.box for place in places] == [large.box, small.box]
     assert len(mien.detect(picture, min_size=1.2 * small.box[3])) == 1
     with pytest.raises(mien.MienError, match="no embedding"):
-        api.match(places, [large])
+        mien.match(places, [large])
 
 
 def test_match_takes_faces_and_embeddings_in_any_form():
@@ -81,18 +82,18 @@ def test_match_takes_faces_and_embeddings_in_any_form():
     faces = sorted(mien.detect(photo(1, 3, 0, shot=4)), key=lambda face: face.box)
     table = np.array([face.embedding for face in known])
     for rows in known, table, 5 * table.astype(np.float16), table.tolist(), iter(known):
-        matches = api.match(faces, rows)
+        matches = mien.match(faces, rows)
         assert [found.index for found in matches] == [1, None, 0]
         assert [bool(found) for found in matches] == [m.score >= m.threshold for m in matches]
     for one in faces[2], faces[2].embedding, faces[2].embedding.tolist():
-        assert [found.index for found in api.match(one, table)] == [0]
-    assert api.match([], table) == []
-    assert [found.index for found in api.match(faces, [])] == [None] * 3
+        assert [found.index for found in mien.match(one, table)] == [0]
+    assert mien.match([], table) == []
+    assert [found.index for found in mien.match(faces, [])] == [None] * 3
 
 
 def test_the_threshold_of_match_rises_with_the_number_of_people():
     known = np.random.default_rng(0).normal(size=(3000, 128))
-    few, many = (api.match(known[5], known[:count])[0] for count in (10, 3000))
+    few, many = (mien.match(known[5], known[:count])[0] for count in (10, 3000))
     assert few.index == many.index == 5
     assert few.threshold < many.threshold
 
@@ -110,15 +111,45 @@ def test_the_threshold_of_match_rises_with_the_number_of_people():
 )
 def test_match_refuses_what_is_no_embedding(known, reason):
     with pytest.raises(mien.MienError, match=reason):
-        api.match(np.ones(128), known)
+        mien.match(np.ones(128), known)
 
 
 def test_results_turn_into_json():
     (face,) = mien.detect(photo(0))
-    stored = json.loads(json.dumps(jsonable([face, mien.verify(photo(0), photo(1))])))
+    stored = json.loads(json.dumps(mien.jsonable([face, mien.verify(photo(0), photo(1))])))
     assert stored[0]["box"] == list(face.box)
     assert stored[1]["same"] is False
-    assert api.match(stored[0]["embedding"], [face])[0].index == 0
+    assert mien.match(stored[0]["embedding"], [face])[0].index == 0
+
+
+def public_calls():
+    for package in mien, methods:
+        for name in package.__all__:
+            yield name, (thing := getattr(package, name))
+            if inspect.isclass(thing):
+                for part, member in inspect.getmembers(thing):
+                    member = member.fget if isinstance(member, property) else member
+                    is_ours = getattr(member, "__module__", "") or ""
+                    if inspect.isfunction(member) and is_ours.startswith("mien"):
+                        yield f"{name}.{part}", member
+
+
+def test_every_public_annotation_can_be_resolved():
+    unresolved = {}
+    for name, thing in public_calls():
+        try:
+            if callable(thing):
+                typing.get_type_hints(thing)
+        except (NameError, TypeError, AttributeError) as error:
+            unresolved[name] = str(error)
+    assert unresolved == {}
+    assert typing.get_type_hints(mien.Library.track)["rate"] is float
+
+
+def test_annotations_do_not_slow_the_opening_of_a_library(tmp_path):
+    code = "import sys, mien; mien.Library(sys.argv[1]).close(); print('cv2' in sys.modules)"
+    command = [sys.executable, "-c", code, tmp_path / "a.mien"]
+    assert subprocess.check_output(command, text=True) == "False\n"
 
 
 def test_no_face_is_never_a_match():

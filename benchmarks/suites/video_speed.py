@@ -1,8 +1,9 @@
-"""The CPU time and memory of scanning a video, beside OpenCV on every frame."""
+"""The CPU time and memory of scanning a video, beside OpenCV with the same networks."""
 
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import av
 import cv2
 import numpy as np
 
-from benchmarks.composed_videos import compose, portraits, schedule
+from benchmarks.composed_videos import compose, portrait_pairs, schedule
 from benchmarks.report import Table
 from benchmarks.timing import Run, mien
 from mien.media.video.reader import open_video
@@ -22,6 +23,7 @@ from mien.tracking.tracks import track_video
 
 PEOPLE = 8
 SIZE = (1280, 720)
+STEP = 9  # frames from one of mien's detections to the next
 SAME_PERSON = 0.363  # the cosine that OpenCV's documentation gives for SFace
 
 
@@ -44,8 +46,8 @@ class OpenCvPeer:
         vectors = [self._recogniser.feature(crop)[0].copy() for crop in crops]
         return [vector / np.linalg.norm(vector) for vector in vectors]
 
-    def every_frame(self, path: Path) -> list[Any]:
-        frames = open_video(path).frames()
+    def search(self, path: Path, step: int) -> list[Any]:
+        frames = islice(open_video(path).frames(), 0, None, step)
         return [v for f in frames for v in self.embed(cv2.cvtColor(f.rgb(), cv2.COLOR_RGB2BGR))]
 
 
@@ -77,15 +79,14 @@ def repeated(source: Path, out: Path, seconds: float) -> Path:
 
 def run(data: Path) -> Iterator[Table]:
     cv2.setNumThreads(1)
-    photos, model = portraits(data, PEOPLE), load_model("sface")
+    pairs, model = portrait_pairs(data, PEOPLE), load_model("sface")
     with tempfile.TemporaryDirectory() as name:
-        path = compose(Path(name, "a.mp4"), schedule(photos, "cut"), "cut", SIZE)
+        path = compose(Path(name, "a.mp4"), schedule(list(pairs), "cut"), "cut", SIZE)
         peer = OpenCvPeer(Path(name))
-        known = np.array(
-            [peer.embed(cv2.imread(str(photo))[45:205, 45:205])[0] for photo in photos]
-        )
+        known = np.array([peer.embed(other[..., ::-1].copy())[0] for other in pairs.values()])
         decoding, _ = _timed(lambda: sum(1 for _ in open_video(path).frames()))
-        theirs, vectors = _timed(lambda: peer.every_frame(path))
+        every, vectors = _timed(lambda: peer.search(path, 1))
+        theirs, sampled = _timed(lambda: peer.search(path, STEP))
         ours, result = _timed(lambda: track_video(model, path))
         command = scan_cost(path).cpu_seconds
         long = repeated(path, Path(name, "long.mp4"), 100)
@@ -104,7 +105,7 @@ def run(data: Path) -> Iterator[Table]:
         [
             f"{seconds:.0f} s of 720p",
             "CPU s",
-            "Times less than OpenCV",
+            "Times less than OpenCV at the same rate",
             "Times decoding",
             f"People of {PEOPLE}",
         ],
@@ -112,7 +113,8 @@ def run(data: Path) -> Iterator[Table]:
             row("Decoding alone", decoding, None),
             row("`track_video`", ours, tracked),
             row("`mien scan`, with start-up", command, None),
-            row("OpenCV YuNet and SFace on every frame", theirs, vectors),
+            row(f"OpenCV at the same rate: every {STEP}th frame", theirs, sampled),
+            row("OpenCV on every frame", every, vectors),
         ],
     )
     yield Table(

@@ -9,10 +9,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 import cv2
-from PIL import Image as Pillow
 
-from mien.errors import MienError
-from mien.media.files.atomic import replacing
+from mien.media.clean_copies import write_photo
 from mien.media.files.outputs import check_output
 from mien.media.images import Box, Image
 from mien.media.photo.reader import PhotoSource, as_photo
@@ -26,11 +24,6 @@ _log = logging.getLogger(__name__)
 
 Labelled: TypeAlias = tuple[Box, str | None]  # None for a stranger
 
-PHOTO_FORMATS = {
-    ".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".webp": "WEBP", ".avif": "AVIF",
-    ".tif": "TIFF", ".tiff": "TIFF", ".bmp": "BMP",
-}  # fmt: skip
-_QUALITY = 92
 _STRANGER = (190, 190, 190)
 _COLOURS = (
     (80, 220, 120), (255, 200, 60), (110, 190, 255), (255, 140, 170), (200, 160, 255),
@@ -58,17 +51,10 @@ def draw_photo(
 ) -> None:
     """Write an upright copy of a photo, in the format that the name `out` asks for."""
     out = Path(out).expanduser()
-    if out.suffix.lower() not in PHOTO_FORMATS:
-        raise MienError(f"Cannot write {out}: a photo's name ends in {', '.join(PHOTO_FORMATS)}.")
     is_file = isinstance(source, str | os.PathLike)
     check_output(Path(str(source)).expanduser() if is_file else None, out, force)
-    drawn = Pillow.fromarray(draw_faces(as_photo(source).pixels(), faces))
-    kind = PHOTO_FORMATS[out.suffix.lower()]
-    try:
-        with replacing(out) as temporary:
-            drawn.save(temporary, kind, **({} if kind == "TIFF" else {"quality": _QUALITY}))
-    except (OSError, ValueError) as error:  # a full disk; a side too long for the format
-        raise MienError(f"Cannot write {out}: {error}") from error
+    photo = as_photo(source)
+    write_photo(draw_faces(photo.pixels(), faces), out, photo.profile)
 
 
 def draw_video(

@@ -102,7 +102,10 @@ class Follower:
         if followed and face.pattern @ sighting.pattern >= _UNCHANGED:
             return True
         quality = min(face.tracklet.quality, sighting.face.quality)
-        return self._score(face, sighting) >= score_needed(quality, followed, self._thresholds)
+        needed = score_needed(quality, followed, self._thresholds)
+        if face.tracklet.is_rushing:
+            needed = min(needed, self._thresholds.maybe(self._thresholds.verify))
+        return self._score(face, sighting) >= needed
 
     def _score(self, face: FollowedFace, sighting: Sighting) -> float:
         # The whole tracklet decides, not its last frame: a dissolve leads there by small steps.

@@ -19,15 +19,17 @@ from mien.models.base import GOOD_QUALITY, Face, FaceModel
 from mien.tracking.followed_face import FARTHEST, FollowedFace
 from mien.tracking.following import Follower
 from mien.tracking.frame_search import FrameSearch, Still
-from mien.tracking.tracklets import Tracklet, distance, score_needed
+from mien.tracking.tracklets import Tracklet, distance, may_go_on, score_needed
 
 # For faces in view together: whose each surely is, and whose it may be; None for no one's.
 Namer: TypeAlias = Callable[[Sequence[Face]], Sequence[tuple[str | None, str | None]]]
 
 _DETECT_EVERY = 0.15  # seconds
+_SEARCHED_ON = 0.1  # seconds after a face is lost, for which every frame is searched
 _REMEMBERED = 10.0  # seconds for which a face that comes back gets its id again
 _MOST_REMEMBERED = 100
-_LONGEST_WAIT = 1.0  # seconds for which an unclear face, perhaps one just lost, goes unreported
+_LONGEST_WAIT = 8  # detections for which an unclear face, perhaps one just lost, goes unreported
+_CLEAR_DETECTION = 0.87
 _RATES = (0.01, 1000.0)
 
 
@@ -118,7 +120,8 @@ class _Stream:
         in_doubt = any(
             face.missed is None and (face.jolted or not face.held) for face in self._follower.faces
         )
-        if is_cut or in_doubt or frame.time - self._detected >= _DETECT_EVERY:
+        just_lost = any(frame.time - one.tracklet.end < _SEARCHED_ON for one in self._lost)
+        if is_cut or in_doubt or just_lost or frame.time - self._detected >= _DETECT_EVERY:
             scene = self._search.search(frame)
             self._follower.see(scene, after_cut=is_cut and not self._cuts.is_partial)
             self._detected = frame.time
@@ -137,7 +140,7 @@ class _Stream:
         for face in self._follower.faces:
             tracklet = face.tracklet
             tracklet.path = [step for step in tracklet.path if step[0] >= tracklet.last_seen - 1]
-            if tracklet not in self._in_view and (identity := self._identify(tracklet, time)):
+            if tracklet not in self._in_view and (identity := self._identify(tracklet)):
                 self._in_view[tracklet] = identity
         if self._namer and self._in_view:
             identities = list(self._in_view.values())
@@ -151,7 +154,7 @@ class _Stream:
     def _lose(self, tracklets: list[Tracklet]) -> None:
         self._lost += [self._in_view.pop(one) for one in tracklets if one in self._in_view]
 
-    def _identify(self, new: Tracklet, time: float) -> _Identity | None:
+    def _identify(self, new: Tracklet) -> _Identity | None:
         """The id that the face had before, or a new one; None while it is too soon to say."""
         if new.sightings == 1 and new.quality < GOOD_QUALITY:
             return None  # among so many frames, the detector is bound to mistake something
@@ -162,23 +165,26 @@ class _Stream:
             new.choose(best.tracklet.chosen)
             return replace(best, tracklet=new)
         may_be_back = any(self._may_be(lost.tracklet, new) for lost in self._lost)
-        if may_be_back and time - new.first_seen < _LONGEST_WAIT:
+        if may_be_back and new.sightings < _LONGEST_WAIT:
             return None
         return _Identity(next(self._ids), new)
 
     def _margin(self, lost: Tracklet, new: Tracklet) -> float:
         thresholds = self._model.thresholds
         needed = score_needed(min(lost.quality, new.quality), False, thresholds)
+        if lost.is_rushing and may_go_on(lost, new):
+            needed = thresholds.maybe(thresholds.verify)
         return float(thresholds.scores(lost.embedding, new.embedding)) - needed
 
     def _may_be(self, lost: Tracklet, new: Tracklet) -> bool:
-        """Whether a face may be one that turned away there, and is only half turned back."""
+        """Whether a face may be one that was lost there, and is still half turned or smeared."""
         thresholds = self._model.thresholds
         alike = thresholds.scores(lost.embedding, new.embedding) >= thresholds.maybe(
             thresholds.verify
         )
         near = lost.hidden and distance(lost.last_box, new.first_box) < FARTHEST
-        return near and bool(alike or new.quality < GOOD_QUALITY)
+        is_clear = new.quality >= GOOD_QUALITY and new.chosen[0].face.score >= _CLEAR_DETECTION
+        return near and bool(alike or not is_clear or lost.is_rushing)
 
     def _record(self, face: FollowedFace, identity: _Identity) -> TrackedFace:
         found, tracklet = face.detection, face.tracklet

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import pairwise, takewhile
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ _LONGEST_HIDDEN = 5.0  # seconds for which it may be turned away or covered
 _IN_PLACE = 0.75  # face widths
 _MOST_OF_A_GAP = 0.6
 _FARTHEST_JUMP = 2.5  # face widths
+_RUSHING, _LATELY = 2.0, 0.4  # face widths a second, over so many seconds
 _GLIMPSE = 0.25  # seconds
 _CLEAR_QUALITY = 0.85
 _SAME_DETECTION = 0.4  # IoU
@@ -56,6 +58,14 @@ class Tracklet:
     @property
     def quality(self) -> float:
         return self.chosen[0].face.quality
+
+    @property
+    def is_rushing(self) -> bool:
+        """Whether the face last moved so fast that it is smeared, however sharp it may seem."""
+        end = self.path[-1][0]
+        steps = list(takewhile(lambda step: end - step[0] <= _LATELY, reversed(self.path)))
+        way = sum(distance(a, b) for (_, a), (_, b) in pairwise(steps))
+        return way > _RUSHING * _LATELY
 
     @property
     def is_a_face(self) -> bool:
@@ -122,7 +132,7 @@ def _join_once(ordered: list[Tracklet], thresholds: Thresholds) -> list[Tracklet
     recent: list[Tracklet] = []
     for later in ordered:
         recent = [one for one in recent if one.end + _LONGEST_HIDDEN >= later.start]
-        fits = {one: _fit(one, later, thresholds) for one in recent if _may_go_on(one, later)}
+        fits = {one: _fit(one, later, thresholds) for one in recent if may_go_on(one, later)}
         best = max(fits, key=fits.__getitem__, default=None)
         if best is not None and fits[best] >= 0:
             between = [one for one in recent if _stands_between(best, one, later)]
@@ -139,7 +149,8 @@ def _join_once(ordered: list[Tracklet], thresholds: Thresholds) -> list[Tracklet
     return list(joined)
 
 
-def _may_go_on(earlier: Tracklet, later: Tracklet) -> bool:
+def may_go_on(earlier: Tracklet, later: Tracklet) -> bool:
+    """Whether time and place allow that they are one appearance."""
     longest = _LONGEST_HIDDEN if earlier.hidden else _LONGEST_BREAK
     return (
         not (earlier.before_cut or later.after_cut)

@@ -1,26 +1,34 @@
 """Name the faces in new photos and videos. Nothing is stored."""
 
 import logging
+import os
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from mien.api import describe
-from mien.errors import MienError, UnreadableFileError
-from mien.library.db.folders import refuse_indexed
-from mien.library.db.session import Session, expanded
-from mien.library.recognise.gallery import KnownPeople, known_people
-from mien.library.records import Identified
-from mien.media.files.kinds import kind_of
-from mien.media.images import whole_pixels
+from mien.errors import MienError, NotFoundError, UnreadableFileError
+from mien.library.db.guard import refuse_indexed
+from mien.library.db.session import Session, absolute
+from mien.library.recognise.gallery import known_people
+from mien.library.recognise.naming_faces import Outcome, Source, each_item, named_rows
+from mien.library.recognise.records import Identifications, Identified
+from mien.library.recognise.said import said_in_photo
+from mien.library.records import Skipped
+from mien.library.scan.reading import picture_of
+from mien.library.scan.readings import Picture
+from mien.media.files.outputs import check_output
+from mien.media.files.pairs import is_half_of
+from mien.media.files.walk import walk
 from mien.media.photo.reader import as_photo
 from mien.models.base import Face
 from mien.models.catalogue import ModelChoice
+from mien.models.embeddings import Embeddings
 from mien.models.loading import load
-from mien.models.pipeline.finder import find_faces
-from mien.parallel.failures import Failed, attempt
-from mien.parallel.workers import Workers
+from mien.models.pipeline.finder import View, find_faces
+from mien.parallel.failures import Failed
+from mien.parallel.workers import on_all_cores
 from mien.progress import Progress
 
 logger = logging.getLogger(__name__)
@@ -30,67 +38,106 @@ _WORTH_A_POOL = 32  # photos; starting the workers costs about as much as readin
 
 def identify(
     session: Session, given: Sequence[Any], out: Path | None, force: bool, progress: Progress
-) -> list[Identified]:
-    sources = list(expanded(given))
-    if out is not None and len(sources) != 1:
-        raise MienError(f"A drawn copy is made of one file at a time; got {len(sources)}.")
-    if out is not None and str(out) != describe(sources[0]):  # that has its own message
-        refuse_indexed(session.store, out)
-    choice, known = session.choice(), known_people(session)
-    videos = [source for source in sources if _is_video(source)]
-    rows = []
-    for photo, faces in _photo_faces(choice, [s for s in sources if not _is_video(s)], progress):
-        if isinstance(faces, str):
-            _pass_over(photo, faces, sources)
-        else:
-            rows += _identify_photo(known, photo, faces, out, force)
+) -> Identifications:
+    items, found = each_item(given), Identifications()
+    sources = list(_sources(items, found.skipped))
+    if out is not None:
+        _check_copy(session, sources, out, force)
+    faces, photos, videos = (
+        [s for s in sources if s.kind == k] for k in ("face", "photo", "video")
+    )
+    outcomes = [*_photos(session, photos, out, progress)]
     if videos:
         from mien.library.recognise.identifying_videos import identify_videos
 
-        for video, found in identify_videos(choice, known, videos, out, force, progress):
-            if isinstance(found, str):
-                _pass_over(video, found, sources)
-            else:
-                rows += found
-    return rows
+        outcomes += identify_videos(session, videos, out, progress)
+    found += _faces(session, faces)
+    for source, rows, problem in outcomes:
+        if rows is None and len(sources) == 1 and not found.skipped:
+            raise UnreadableFileError(f"Cannot read {describe(source.content)}: {problem}")
+        found += rows or []
+        if problem:
+            where = "" if source.path else f"image {source.number}: "
+            found.skipped.append(Skipped(source.path, where + problem))
+    for skipped in found.skipped:
+        logger.warning(
+            "Skipped %s", ": ".join(map(str, filter(None, (skipped.path, skipped.reason))))
+        )
+    found.sort(key=lambda row: row.source)
+    return found
 
 
-def _is_video(source: Any) -> bool:
-    return isinstance(source, Path) and kind_of(source.name) == "video"
+def _sources(items: Sequence[Any], skipped: list[Skipped]) -> Iterator[Source]:
+    for number, item in enumerate(items):
+        if not isinstance(item, str | os.PathLike):
+            yield Source(number, item)
+        elif (path := absolute(item)).is_dir():
+            for entry in walk(
+                path, on_error=lambda at, why: skipped.append(Skipped(Path(at), why))
+            ):
+                is_raw_twin = (
+                    entry.kind == "photo" and entry.twin and is_half_of(entry.path, entry.twin)
+                )
+                if not is_raw_twin:
+                    yield Source(number, Path(entry.path))
+        elif path.exists():
+            yield Source(number, path)
+        else:
+            raise NotFoundError(f"{path} does not exist.")
 
 
-def _pass_over(source: Any, reason: str, among: Sequence[Any]) -> None:
-    """One bad file among several is passed over; a sole one is an error."""
-    if len(among) == 1:
-        raise UnreadableFileError(f"Cannot read {describe(source)}: {reason}")
-    logger.warning("Skipped %s: %s", describe(source), reason)
+def _check_copy(session: Session, sources: Sequence[Source], out: Path, force: bool) -> None:
+    if len(sources) != 1:
+        raise MienError(f"A drawn copy is made of one file at a time; got {len(sources)}.")
+    if sources[0].kind == "face":
+        raise MienError("A drawn copy needs a photo or a video; got a face.")
+    check_output(sources[0].path, out, force=True)
+    refuse_indexed(session.store, out)
+    check_output(sources[0].path, out, force)
 
 
-def _photo_faces(choice: ModelChoice, photos: Sequence[Any], progress: Progress) -> Iterator[Any]:
-    if len(photos) < _WORTH_A_POOL:
-        yield from ((photo, _faces_of(choice, photo)) for photo in photos)
+def _faces(session: Session, sources: Sequence[Source]) -> list[Identified]:
+    """Each by itself, since nothing says that they are from one photo."""
+    if not sources:
+        return []
+    faces, known = Embeddings.of([one.content for one in sources]), known_people(session)
+    faces.check_model(load(session.choice()))
+    matches = known.gallery.match(faces.vectors, faces.quality)
+    return [
+        Identified(None, getattr(source.content, "box", None), known.names.get(match.person or 0),
+                   match.score, None, None, source.number, match.person)
+        for source, match in zip(sources, matches, strict=True)
+    ]  # fmt: skip
+
+
+def _photos(
+    session: Session, sources: Sequence[Source], out: Path | None, progress: Progress
+) -> Iterator[Outcome]:
+    if not sources:
         return
-    with Workers.local() as workers:
-        for done, (photo, faces) in enumerate(workers.map(partial(_faces_of, choice), photos), 1):
-            progress("Reading photos", done, len(photos))
-            yield photo, faces.reason if isinstance(faces, Failed) else faces
+    choice = session.choice()
+    contents = [source.content for source in sources]
+    if out is not None and hasattr(contents[0], "read"):  # it may not seek back for the copy
+        contents = [as_photo(contents[0])]
+    few = _WORTH_A_POOL if all(source.path for source in sources) else len(sources)
+    read = on_all_cores(
+        partial(_read, choice), contents, "Reading photos", progress, choice=choice, few=few
+    )
+    for source, (photo, result) in zip(sources, read, strict=True):
+        if isinstance(result, Failed):
+            yield source, None, result.reason
+            continue
+        faces, picture = result
+        rows = list(named_rows(session, source, faces, said_in_photo(session, picture)))
+        if out is not None:
+            from mien.render.drawing import draw_photo
+
+            labels = [(face.box, row.name) for face, row in zip(faces, rows, strict=True)]
+            draw_photo(photo, labels, out, force=True)
+        yield source, rows, None
 
 
-def _faces_of(choice: ModelChoice, photo: Any) -> list[Face] | str:
-    faces = attempt(lambda: find_faces(load(choice), as_photo(photo)))
-    return faces.reason if isinstance(faces, Failed) else faces
-
-
-def _identify_photo(
-    known: KnownPeople, photo: Any, faces: list[Face], out: Path | None, force: bool
-) -> list[Identified]:
-    path = photo if isinstance(photo, Path) else None
-    rows = [
-        Identified(path, whole_pixels(face.box), name, score, None, None)
-        for face, (name, score) in zip(faces, known.name_in_photo(faces), strict=True)
-    ]
-    if out is not None:
-        from mien.render.drawing import draw_photo
-
-        draw_photo(photo, [(row.box, row.name) for row in rows], out, force)
-    return rows
+def _read(choice: ModelChoice, photo: Any) -> tuple[list[Face], Picture]:
+    view = View.of(as_photo(photo))
+    faces = find_faces(load(choice), view)
+    return faces, picture_of(view, faces)

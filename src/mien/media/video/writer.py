@@ -6,7 +6,7 @@ with writing_video(video, "out.mp4") as writer:
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -73,6 +73,7 @@ class VideoWriter:
         source: InputContainer | None,
         output: OutputContainer,
         kind: _Format,
+        tags: Mapping[str, str],
     ) -> None:
         self._video, self._output, self._kind = video, output, kind
         self._encoding: Encoding | None = None
@@ -88,9 +89,7 @@ class VideoWriter:
         self._sound = SoundCopier(
             source, output, video.timeline.origin, kind.sounds.split(), kind.sound
         )
-        output.metadata.update(
-            {key: text for key, text in source.metadata.items() if key.lower() not in _STALE_TAGS}
-        )
+        output.metadata.update(tags)
 
     def write(self, image: Image, frame: "Frame | Still") -> None:
         """Show an upright RGB image, of any size, in place of `frame`."""
@@ -159,10 +158,9 @@ def _for_rgb(source: Encoding) -> Encoding:
     return replace(source, deep=False)
 
 
-def _options(kind: _Format, source: InputContainer | None) -> dict[str, str]:
+def _options(kind: _Format, tags: Mapping[str, str]) -> dict[str, str]:
     if kind.muxer not in ("mp4", "mov"):
         return {}
-    tags = source.metadata if source else {}
     from_phone = any(key.startswith("com.") for key in tags)  # such as the local date
     return {"movflags": "faststart+use_metadata_tags" if from_phone else "faststart"}
 
@@ -176,9 +174,16 @@ def check_video_output(source: Path, out: Path, force: bool) -> None:
 
 @contextmanager
 def writing_video(
-    video: "Video | FrameFolder", out: str | os.PathLike[str], *, force: bool = False
+    video: "Video | FrameFolder",
+    out: str | os.PathLike[str],
+    *,
+    force: bool = False,
+    keep_tags: bool = True,
 ) -> Iterator[VideoWriter]:
-    """Write a copy of `video` with new pictures. `out` appears only once it is whole."""
+    """Write a copy of `video` with new pictures. `out` appears only once it is whole.
+
+    Without `keep_tags`, the copy holds no date, place, title or other tag.
+    """
     out = Path(out).expanduser()
     check_video_output(video.path, out, force)
     kind = _FORMATS[out.suffix.lower()]
@@ -186,10 +191,14 @@ def writing_video(
         with (
             replacing(out) as temporary,
             open_container(video.path) if isinstance(video, Video) else nullcontext() as source,
-            av.open(f"file:{temporary}", "w", kind.muxer, None, _options(kind, source)) as output,
         ):
-            writer = VideoWriter(video, source, output, kind)
-            yield writer
-            writer.finish()
+            stored = source.metadata if source and keep_tags else {}
+            tags = {key: text for key, text in stored.items() if key.lower() not in _STALE_TAGS}
+            with av.open(
+                f"file:{temporary}", "w", kind.muxer, None, _options(kind, tags)
+            ) as output:
+                writer = VideoWriter(video, source, output, kind, tags)
+                yield writer
+                writer.finish()
     except (av.FFmpegError, OSError) as error:
         raise MienError(f"Cannot write {out}: {error.strerror or error}.") from error
