@@ -23,6 +23,8 @@ from .library.curate.adapt import Adapted as Adapted
 from .library.library import Library as Library
 from .library.library import restore as restore
 from .library.recognise.enrolling_calls import EnrolmentReport as EnrolmentReport
+from .library.recognise.records import Identifications as Identifications
+from .library.recognise.records import Identified as Identified
 from .library.records import Exported as Exported
 from .library.records import FaceRecord as FaceRecord
 from .library.records import Forgotten as Forgotten
@@ -38,6 +40,9 @@ from .library.search.records import Findings as Findings
 from .library.search.records import Found as Found
 from .models.base import Detection as Detection
 from .models.base import Face as Face
+from .render.blur.jobs import blur as blur
+from .render.blur.records import Blurred as Blurred
+from .render.blur.records import BlurReport as BlurReport
 from .render.motion import MotionReport as MotionReport
 from .render.motion import find_motion as find_motion
 from .render.stabilize import StabilizeReport as StabilizeReport

@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from mien.cli import (
+    blur,
     browse,
     correct,
     enroll,
@@ -37,19 +38,21 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for module in (
-    scan,
-    review,
+_MODULES = (
+    blur,
     browse,
     correct,
-    recognise,
     enroll,
-    export,
-    library_file,
-    learn,
     evaluate,
+    export,
+    learn,
+    library_file,
     motion,
-):
+    recognise,
+    review,
+    scan,
+)
+for module in _MODULES:
     for command in module.COMMANDS:
         app.command(cls=Command)(command)
 

@@ -76,16 +76,6 @@ class FaceRecord:
 
 
 @dataclass(frozen=True)
-class Identified:
-    path: Path | None
-    box: PixelBox
-    name: str | None
-    score: float
-    start: float | None
-    end: float | None
-
-
-@dataclass(frozen=True)
 class Step:
     """One change that `Library.undo` can take back.
 

@@ -85,7 +85,7 @@ def test_the_next_scan_decodes_nothing_and_keeps_every_statement(path, states):
         assert stated(now) == stated(states[-1])
         assert [face[:3] for face in now] == [face[:3] for face in states[-1]]
         people = {face[1]: face[3] for face in now}
-        assert len({people[f"{stem}.jpg"] for stem in ("a0", "a1", "c0", "c2")}) == 4
+        assert len({people[f"{stem}.jpg"] for stem in ("a0", "a1", "c0", "c9")}) == 4
         assert len(library.history()) == 13
 
 

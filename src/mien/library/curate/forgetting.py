@@ -12,7 +12,7 @@ import numpy as np
 from mien.errors import UnreadableFileError
 from mien.library.arguments import Who
 from mien.library.db import history, naming
-from mien.library.db.folders import holds
+from mien.library.db.folders import holds, veil_dropped
 from mien.library.db.opening import safety_copies
 from mien.library.db.precedence import identities
 from mien.library.db.registry import STATEMENT_TABLES, TABLES
@@ -151,7 +151,9 @@ def _erase_paths(store: Store, keys: list[str]) -> None:
     for table in TABLES:
         if table.path and table.name != "files":
             for path in _spelling_out(store, keys, table.name, table.path):
-                if not holds(store, Path(os.fsdecode(path))):
+                if table.name == "dropped":  # which must stay left out
+                    veil_dropped(store, Path(os.fsdecode(path)))
+                elif not holds(store, Path(os.fsdecode(path))):
                     store.run(f"DELETE FROM {table.name} WHERE {table.path} = ?", path)
 
 
