@@ -184,6 +184,12 @@ def test_looking_harder_inside_a_box():
     assert find_face_in(load_model(), view, (100, 100, 30, 36)) is None
 
 
+def test_a_box_around_a_sideways_face_gives_its_true_embedding():
+    (upright,) = faces_of(photo(0))
+    face = find_face_in(load_model(), View.of(as_photo(np.rot90(photo(0)))), (40, 45, 75, 70))
+    assert face.embedding @ upright.embedding > 0.9
+
+
 def test_a_nearly_black_face_is_too_poor_to_link_people(collins):
     (face,) = faces_of(collins)
     crop = load_model().embedder.align(collins, face)

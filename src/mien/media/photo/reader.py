@@ -59,7 +59,8 @@ class Photo:
     def pixels(self, shrink: int = 1) -> Image:
         """Decode to upright RGB, with sides reduced by at most `shrink` (1, 2, 4 or 8).
 
-        Nothing is cached. Compare the result's shape with `size` to learn the scale.
+        Nothing is cached. Compare the result's shape with `size` to learn the scale. Raises
+        `UnreadableFileError` if the picture data is damaged.
         """
         if shrink not in SHRINKS:
             raise ValueError(f"shrink is one of {SHRINKS}; got {shrink}.")

@@ -11,6 +11,7 @@ from mien.errors import MienError
 from mien.media.images import Box, Image, iou
 from mien.media.photo.reader import SHRINKS, Photo
 from mien.models.base import Detection, Detector, Face, FaceModel
+from mien.models.pipeline.arcface import SIDE
 from mien.models.pipeline.geometry import moved, similarity
 from mien.models.pipeline.noise import repaired
 from mien.models.pipeline.quality import rate_quality, sharpness
@@ -37,8 +38,10 @@ class View:
     @classmethod
     def of(cls, photo: Photo, min_size: float | None = None) -> "View":
         """Decode no more pixels than the smallest face sought needs."""
-        smallest = smallest_face(photo.size, min_size)
-        fitting = [s for s in SHRINKS if smallest / s >= _DECODED_SMALLEST]
+        smallest = min(smallest_face(photo.size, min_size), smallest_face(photo.size))
+        # A large `min_size` allows a coarser decode only while its faces still fill a crop.
+        limit = max(smallest / _DECODED_SMALLEST, (min_size or 0) / SIDE)
+        fitting = [shrink for shrink in SHRINKS if shrink <= limit]
         photo = photo.for_searching()
         return cls(photo, photo.pixels(max(fitting, default=1)))
 
@@ -89,7 +92,26 @@ def _search(
 def find_faces(
     model: FaceModel, source: Photo | View, *, min_size: float | None = None
 ) -> list[Face]:
-    """Every face in a photo, the largest first, in the photo's upright pixels."""
+    """Detect, embed and rate every face in a photo.
+
+    Parameters
+    ----------
+    model : FaceModel
+    source : Photo or View
+    min_size : float, optional
+        Seek faces from this many pixels on their longer side, and drop smaller ones. By default
+        they are sought from 2.5% of the photo's short side, and none that is found is dropped.
+
+    Returns
+    -------
+    list of Face
+        The largest first, in the photo's upright pixels.
+
+    Raises
+    ------
+    UnreadableFileError
+        If the photo cannot be decoded.
+    """
     model.start_loading()
     view = source if isinstance(source, View) else View.of(source, min_size)
     image = repaired(view.pixels)
@@ -142,7 +164,10 @@ def find_face_in(model: FaceModel, view: View, box: Box) -> Face | None:
         return None
     region = repaired(region.copy())
     back = similarity(1 / view.scale, complex(left, top) / view.scale)
-    for face in model.detector.detect(region, max(min(width, height) / 4, 3)):
+    smallest = max(min(width, height) / 4, 3)
+    hints = model.detector.detect(region, smallest)
+    upright = [face for face in hints if face.score >= LEAST_SCORE]
+    for face in *with_turned_faces(model.detector, region, upright, smallest, LEAST_SCORE), *hints:
         if iou((placed := moved(face, back)).box, box) > 0.25:
             return _faces(model, [placed], [model.embedder.align(region, face)], view.photo.size)[0]
     return None
