@@ -104,8 +104,7 @@ class Scan:
     def calibrate(self) -> None:
         from mien.library.grouping.calibrating import calibrate_library
 
-        with self.store.writing():
-            calibrate_library(self.store, self.choice)
+        calibrate_library(self.store, self.choice)
 
     def group(self) -> None:
         store = self.store
@@ -114,8 +113,8 @@ class Scan:
             from mien.library.metadata.importing import name_tagged_people
 
             self.progress("Grouping", 0, None)
+            self.calibrate()
             with store.writing():
-                self.calibrate()
                 name_tagged_people(store)
             regroup(store)
             with store.writing():

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mien.library.db.faces import StoredFace
 from mien.library.db.store import SPOKEN_FACES, Store
 from mien.library.scan.readings import THUMBNAIL_SIDE, Picture
 from mien.library.scan.shots import edits
@@ -20,7 +21,7 @@ from mien.library.scan.shots.thumbnails import (
     unit_rows,
 )
 
-_TRIED = 3  # pictures for each way of guessing
+_TRIED = 2  # pictures for each way of guessing
 _ALIKE = 0.6  # the correlation that a moderate crop leaves
 _MOST_FACES = 20
 _AT_ONCE = 4096
@@ -67,8 +68,8 @@ class BarePictures:
         """Lay each stored box on each new face."""
         rows, moves = [], []
         sides = self._boxes[:, 2:]
-        for face in new.faces[:_MOST_FACES]:
-            scales = np.sqrt(face.box[2] * face.box[3] / sides.prod(1))
+        for face, zoom in _faces_with_zooms(new):
+            scales = zoom * np.sqrt(face.box[2] * face.box[3] / sides.prod(1))
             marks = np.frombuffer(face.landmarks, "<f4").reshape(-1, 2)
             down = marks[3:].mean(0) - marks[:2].mean(0)
             # Where the chin would have pointed before each turn: a tall box was upright.
@@ -104,3 +105,10 @@ class BarePictures:
         ranked = good[np.argsort(-fits[good], kind="stable")]
         _, firsts = np.unique(self._pictures[rows[ranked]], return_index=True)
         return ranked[np.sort(firsts)[:_TRIED]].tolist()
+
+
+def _faces_with_zooms(new: Picture) -> Iterator[tuple[StoredFace, float]]:
+    """A face that fills a crop may be larger than its box, which ends at the picture's edge."""
+    for face in new.faces[:_MOST_FACES]:
+        is_cut = max(np.divide(face.box[2:], new.size)) > 0.9
+        yield from ((face, zoom) for zoom in ((1, 1.15, 1.3) if is_cut else (1,)))

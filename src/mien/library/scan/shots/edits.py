@@ -18,6 +18,7 @@ from mien.library.scan.shots.thumbnails import (
     Moves,
     Preview,
     moves_between,
+    rotations,
     square,
     turned_likeness,
     unit_rows,
@@ -33,6 +34,8 @@ _WORTH_REFINING = 0.55
 _FILTERED, _UNFILTERED = 0.85, 0.997
 _SAME_DETAIL, _SIMILAR_DETAIL = 0.965, 0.88
 _BY_THUMBNAIL_ALONE = 0.975
+_WORTH_STRAIGHTENING, _STRAIGHTENED = 0.85, 0.992
+_TILTS = np.setdiff1d(np.arange(-8, 9), 0)  # degrees
 # The error in the worst cell of a thumbnail, as a share of its contrast.
 _MOST_MISFIT = 0.5
 _UNTURNED, _MOST_STRAIGHTENED = 0.6, 20  # degrees
@@ -115,6 +118,12 @@ def by_thumbnail(old: Picture, new: Preview, tried: Moves) -> Edit | None:
         return None
     centre, step = np.divide(new.size, 2), min(new.size) / 40
     move, fit = new.refine(thumbnail, old.size, tried[fits.argmax()], centre, step)
+    if _WORTH_STRAIGHTENING <= fit < _UNFILTERED:
+        tilted = moves_between(rotations(_TILTS), centre, centre) @ move
+        if (fits := new.likeness(thumbnail, old.size, tilted)).max() > fit:
+            better = new.refine(thumbnail, old.size, tilted[fits.argmax()], centre, step / 2)
+            if better[1] >= max(_STRAIGHTENED, (1 + fit) / 2):
+                move, fit = better
     return _by_fit(old, new, move, fit) if fit >= _BY_THUMBNAIL_ALONE else None
 
 

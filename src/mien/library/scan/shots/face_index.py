@@ -10,7 +10,7 @@ from mien.library.db.store import Store
 from mien.library.db.vectors import unpacked
 
 _BITS = 128
-_MOST_BITS_APART = 40  # a cosine of 0.75 gives 29 on average, and strangers 60
+_MOST_BITS_APART = 43  # a cosine of 0.7 gives 32 on average, and strangers 60
 _NEAREST = 16
 
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 FORGOTTEN = -1
 
 # These are cosines of the stored embeddings: they compare exposures, not people.
-_WORTH_COMPARING = 0.7
+_WORTH_COMPARING = 0.62
 _WITHIN_OF_BEST = 0.12
 _SAME_FACE, _SAME_TRACK = 0.45, 0.85
 _MOST_COMPARED = 6
@@ -148,7 +148,8 @@ class ShotFinder:
     def _guesses(
         self, new: Picture, preview: "Preview", clues: FileClues
     ) -> Iterator[tuple[int, np.ndarray]]:
-        if bare := self._bare if new.faces else self._spoken:
+        has_clear_face = any(face.quality >= GOOD_QUALITY for face in new.faces)
+        if bare := self._bare if has_clear_face else self._spoken:
             yield from bare.guesses(new, preview)
         for picture in filter(None, [clues.replaces, *clues.namesakes(self._store)]):
             yield picture, edits.crops(size_of(self._store, picture), new.size)
@@ -228,6 +229,7 @@ def _faces_agree(old: Picture, new: Picture, move: Move, least: float, every: bo
     clear = {i: face for i, face in enumerate(old.faces) if face.quality >= GOOD_QUALITY}
     places = moved_places({i: Place.of(face) for i, face in clear.items()}, move, new)
     pairs = pair_places(list(map(Place.of, new.faces)), places)
+    pairs = {i: j for i, j in pairs.items() if every or new.faces[i].quality >= GOOD_QUALITY}
     if every and not 0 < len(pairs) == len(clear):
         return False
     vectors = (unpacked([new.faces[i].vector, clear[j].vector]) for i, j in pairs.items())

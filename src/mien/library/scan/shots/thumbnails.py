@@ -20,6 +20,7 @@ _LEAST_COVER = 0.75  # of a cell, for it to count
 _LEAST_CONTRAST = 3.0  # grey levels; a blank wall matches any other
 _NEIGHBOURS = np.array(list(product((0, -1, 1), repeat=3)))
 _HALVINGS, _MOST_STEPS = 3, 12
+_HOPELESS = 0.8  # a likeness that finer steps will not mend
 
 # The eight ways to turn and mirror a picture.
 TURNS = np.array(
@@ -52,6 +53,12 @@ def turned_likeness(rows: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
 def _unturning(side: int) -> NDArray[Any]:
     cells = np.arange(side * side, dtype=np.int32).reshape(side, side)
     return np.array([stored_pixels(cells, orientation).ravel() for orientation in STEPS])
+
+
+def rotations(degrees: Any) -> NDArray[Any]:
+    """A 2 x 2 matrix for each angle."""
+    cosine, sine = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    return np.moveaxis(np.array([(cosine, -sine), (sine, cosine)]), -1, 0)
 
 
 def moves_between(linear: NDArray[Any], source: NDArray[Any], target: NDArray[Any]) -> Moves:
@@ -126,7 +133,7 @@ class Preview:
             fits = self.likeness(thumbnail, size, tried)
             move = tried[best := fits.argmax()]
             if best == 0:
-                if (halvings := halvings + 1) == _HALVINGS:
+                if (halvings := halvings + 1) == _HALVINGS or fits[0] < _HOPELESS:
                     break
                 zoom, step = zoom / 2, step / 2
         return move, float(fits[best])
