@@ -118,7 +118,8 @@ def test_a_corrected_name_is_not_copied_from_the_photos_keywords(album, export):
 def test_a_withdrawn_guess_leaves_the_users_keywords(album, guess, export):
     (album.folder / "a1.jpg.xmp").write_bytes(packet(keywords("Ada")))
     path = guess()
-    export(), export(confirmed=True)
+    export()
+    export(confirmed=True)
     assert (names_in(path), texts_in(path, "dc:subject")) == ([], ["Beach", "Ada"])
 
 

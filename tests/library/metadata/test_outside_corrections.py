@@ -40,7 +40,8 @@ def test_they_are_one_step_that_can_be_undone(album, pair, export, shown):
 @pytest.mark.parametrize("scans_first", [True, False])
 @pytest.mark.parametrize("removed", [["Ada"], ["Ada", "Bea"]])
 def test_a_removed_region_or_list_stays_removed(album, pair, export, shown, removed, scans_first):
-    album.library.assign(album.fill(a=2) and album.face("a0.jpg"), "Ada")
+    album.fill(a=2)
+    album.library.assign(album.face("a0.jpg"), "Ada")
     elsewhere(pair, remove=removed)
     left = pair.read_bytes()
     if scans_first:
@@ -55,7 +56,8 @@ def test_a_removed_region_or_list_stays_removed(album, pair, export, shown, remo
 def test_a_corrected_guess_is_confirmed_and_a_removed_one_rejected(album, export, shown):
     album.fill(a=1)
     album.library.assign(album.face("a0.jpg"), "Ada")
-    album.add("a1.jpg", 0), album.add("a2.jpg", 0)
+    album.add("a1.jpg", 0)
+    album.add("a2.jpg", 0)
     album.scan()
     _, first, second = export().written
     assert names_in(first) == ["Ada?"]
@@ -64,7 +66,7 @@ def test_a_corrected_guess_is_confirmed_and_a_removed_one_rejected(album, export
     album.scan()
     assert shown("a1.jpg") == ["Twin"] and "Ada" not in str(shown("a2.jpg"))
     export()
-    assert names_in(first) == ["Twin"]
+    assert names_in(first) == ["Twin"] and b"Regions" not in second.read_bytes()
 
 
 @pytest.mark.parametrize("scans_first", [True, False])

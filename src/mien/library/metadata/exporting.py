@@ -11,11 +11,12 @@ from typing import Any
 from mien.errors import UnreadableFileError
 from mien.library.db.folders import remembered_folders, stamp_of
 from mien.library.db.store import Store
-from mien.library.metadata import mentions
+from mien.library.metadata import mentions, outside_corrections
 from mien.library.metadata.comparing import compare
 from mien.library.metadata.listed_names import listed_names
 from mien.library.metadata.mentions import Record
 from mien.library.metadata.merging import Merge
+from mien.library.metadata.outside_corrections import Correction
 from mien.library.records import Exported, Skipped
 from mien.media.files.walk import Entry, walk
 from mien.media.metadata.reader import read_tags
@@ -61,7 +62,7 @@ class _Export:
         self.result = Exported()
         self._store, self._confirmed, self._dry_run = store, confirmed, dry_run
         self._keeps_record = not dry_run and os.access(store.path, os.W_OK)
-        self._unsaved: list[tuple[str, Record, bool]] = []
+        self._unsaved: list[tuple[str, Record, bool, list[Correction]]] = []
         self._saved_at = time.monotonic()
         self._is_read: dict[str, bool] = {}  # whether the library knows all that the sidecars say
 
@@ -90,7 +91,7 @@ class _Export:
         export = next((listing.export for listing in tags.listings if listing.export), "")
         record = Record(picture, export, merge.mentions(listed_names(store, picture, tags)))
         if record != comparison.record:
-            self._unsaved.append((entry.path, record, bool(written)))
+            self._unsaved.append((entry.path, record, bool(written), merge.outside))
         has_news = bool(comparison.added or comparison.removed)
         if is_in_step and (written or has_news):
             self._is_read[entry.path] = not has_news
@@ -114,7 +115,9 @@ class _Export:
         unsaved, self._unsaved = self._unsaved, []
         if unsaved:
             with self._store.writing():
-                for path, record, is_written in unsaved:
+                for path, record, is_written, corrections in unsaved:
+                    for correction in corrections:
+                        outside_corrections.note(self._store, correction)
                     mentions.save(self._store, path, record, is_written=is_written)
         self._saved_at = time.monotonic()
 

@@ -103,9 +103,7 @@ class _Import:
         found = []
         for one in comparison.names:
             if one in corrected:
-                face = corrected[one].faces[0] if one.box else None
-                role: mentions.Role = "exported" if one.in_sidecar else "hidden"
-                mention = one.mention(role, face=face, since=self._store.now)
+                mention = outside_corrections.mention_of(self._store, corrected[one], one)
             elif one in news:
                 mention = self._import(one, is_stale=one in stale)
             else:

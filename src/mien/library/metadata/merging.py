@@ -36,9 +36,10 @@ class Merge:
         self._wanted = {
             face: shown
             for face, shown in self._shown.items()
-            if not (shown.region.guessed and (confirmed or self._tag_of(face)))
+            if not (shown.region.guessed and (confirmed or self._is_kept_from_guesses(face)))
         }
-        self._untouched = self._corrected_elsewhere(tags)
+        self.outside = outside_corrections.find(comparison, tags)
+        self._untouched = self._corrected_elsewhere()
         self._corrections: list[tuple[int | None, Region, str | None]] = []
         self._masks: list[Region] = []  # needed only if a list of regions is written anyway
         self._respelt: dict[str, str | None] = {}
@@ -70,9 +71,11 @@ class Merge:
     def mentions(self, after: list[Listed]) -> list[Mention]:
         """The file's record once the edit is made, given the names that it holds then.
 
-        What the next scan has still to take in stays a difference from it.
+        The caller notes the corrections in `outside`. The tags that the next scan has still to
+        import or withdraw stay a difference from the record.
         """
         comparison, written, found = self._comparison, self._written(), []
+        corrected = {one.new: one for one in self.outside if one.new}
         for one in after:
             olds = (old for old in comparison.names if one.is_like(old))
             old = min(olds, key=lambda old: old.listing.source != one.listing.source, default=None)
@@ -81,9 +84,11 @@ class Merge:
                 was = old.was if old and old.was and old.was.role == "exported" else None
                 since = was.since if was else self._store.now
                 found.append(one.mention("exported", person=person, since=since))
+            elif old in corrected:
+                found.append(outside_corrections.mention_of(self._store, corrected[old], one))
             elif old and old.was:
                 found.append(one.renewed(old.was))
-        pending = [m for m in comparison.removed if m.role != "exported" or self._is_pending(m)]
+        pending = [m for m in comparison.removed if m.role != "exported"]
         return [*found, *pending, *comparison.unread]
 
     def _person_of(self, one: Listed, old: Listed | None, written: dict[int, _Shown]) -> int | None:
@@ -114,16 +119,12 @@ class Merge:
         kind = store.value("SELECT kind FROM pictures WHERE id = ?", self._comparison.picture)
         return shown, kind == "video"
 
-    def _corrected_elsewhere(self, tags: Tags) -> set[int | None]:
-        self._outside = outside_corrections.find(self._comparison, tags)
+    def _corrected_elsewhere(self) -> set[int | None]:
         noted = self._store.column(
             "SELECT face FROM outside_corrections JOIN faces ON id = face WHERE picture = ?",
             self._comparison.picture,
         )
-        return {*noted, *(face for correction in self._outside for face in correction.faces)}
-
-    def _is_pending(self, mention: Mention) -> bool:
-        return any(correction.old == mention for correction in self._outside)
+        return {*noted, *(face for correction in self.outside for face in correction.faces)}
 
     def _withhold_guesses(self, tags: Tags) -> None:
         """Other programs would take a guess on one of their unnamed regions for its name."""
@@ -256,6 +257,11 @@ class Merge:
         if one.was and one.was.person:
             return one.was.person
         return self._store.value("SELECT person FROM spellings WHERE key = ?", one.key)
+
+    def _is_kept_from_guesses(self, face: int) -> bool:
+        """Whether another program has named the face, or has taken mien's name off it."""
+        removed = "SELECT 1 FROM removed_regions JOIN rejections USING (face) WHERE face = ?"
+        return bool(self._tag_of(face) or self._store.value(removed, face))
 
     def _tag_of(self, face: int | None) -> str | None:
         return self._store.value("SELECT key FROM tags WHERE face = ? AND NOT guessed", face)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mien.library.corrections import statements
 from mien.library.db import naming
 from mien.library.db.history import step
-from mien.library.db.store import Store
+from mien.library.db.store import LIST, Store, listed
 from mien.library.metadata.comparing import Comparison
 from mien.library.metadata.listed_names import Listed
 from mien.library.metadata.mentions import Mention
@@ -96,6 +96,12 @@ def note(store: Store, correction: Correction) -> None:
     statements.unsettle(store, faces)
 
 
+def mention_of(store: Store, correction: Correction, new: Listed) -> Mention:
+    """The new name as a record holds it. In a sidecar it is as good as exported."""
+    face = correction.faces[0] if new.region else None
+    return new.mention("exported" if new.in_sidecar else "hidden", face=face, since=store.now)
+
+
 def apply(store: Store) -> None:
     """Make the noted corrections the user's statements. Their faces are left unsettled."""
     noted = store.rows("SELECT face, person, name, time FROM outside_corrections ORDER BY face")
@@ -113,6 +119,9 @@ def apply(store: Store) -> None:
     with step(store, f"import {counted(len(rows), 'correction')} made in another program"):
         for person, faces in removed.items():
             statements.reject(store, faces, person)
+            store.run(
+                f"REPLACE INTO removed_regions (face) SELECT value FROM {LIST}", listed(faces)
+            )
         for name, faces in renamed.items():
             statements.assign(store, faces, _person_called(store, name))
         statements.unsettle(store, (face for face, *_ in rows))

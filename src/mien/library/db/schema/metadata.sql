@@ -53,3 +53,5 @@ CREATE TABLE outside_corrections (
     name TEXT,
     time REAL NOT NULL
 );
+-- Faces whose exported region another program removed. No guess is exported in its place.
+CREATE TABLE removed_regions (face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE);
