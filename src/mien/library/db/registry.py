@@ -43,6 +43,7 @@ TABLES = (
     Table("echoes", name_key="key"),
     Table("metadata_records"),
     Table("mentions"),
+    Table("removed_regions"),
     Table("outside_corrections", people=("person",)),
     Table("enrolments", undoable=True, people=("withdrawn_from",), name_key="key"),
     Table("deliveries", people=("person",), path="path"),
