@@ -9,7 +9,7 @@ from mien.people.linkage import Rows
 # In units of `Thresholds.per_decade`:
 _LONE_PAIR = 0.2  # two single faces meet by chance far more often than two groups do
 _GROWTH = 1.4  # a child's face changes, so photos years apart are less alike
-_A_NAT = 1.1  # of log-odds from the dates
+_A_NAT = 1.0  # of log-odds from the dates
 # The threshold is low among few people, but those are often relatives. So these levels, above
 # `Thresholds.group`, hold however few there are: for two single faces, and by the smaller group.
 _LONE_PAIR_LEVEL = -0.4

@@ -55,9 +55,10 @@ class _Stages:
         self._people = crowd.people
         self._threshold = thresholds.group_among(crowd.people)
         log_ages, births = thresholds.log_ages(faces.vectors), None
-        if faces.dates is not None and log_ages is not None:
-            births = Births.of(np.where(self._is_good, faces.dates, np.nan), log_ages, labels)
-        if births and len(mixed := births.in_mixed_clusters(labels)):
+        dates = np.where(self._is_good, np.nan if faces.dates is None else faces.dates, np.nan)
+        if log_ages is not None and not np.isnan(dates).all():
+            births = Births(dates, log_ages, labels, self._vectors, thresholds.certain)
+        if births and len(mixed := births.in_mixed_clusters()):
             labels[mixed] = mixed
             self._start_from(labels)
         self._evidence = Circumstances(thresholds, crowd.people, spread, log_ages, births)
