@@ -96,20 +96,43 @@ def test_bad_input_gets_a_message_and_changes_nothing(album, server):
         ("api/reject", []),
         ("api/mark", {"picture": 1, "box": [1, 2, 3], "to": "Ada"}),
         ("api/mark", {"picture": 99, "box": [1, 2, 30, 30], "to": "Ada"}),
-        ("api/answer", {"person": 1, "other": 2, "same": "no"}),
+        ("api/apart", {"people": [1]}),
+        ("api/reject", {"faces": [1], "seen": {"faces": [{"person": 1}]}}),
+        ("api/reject", {"faces": [1], "seen": {"people": 1}}),
+        ("api/drop", {"folder": "/nowhere"}),
+        ("api/forget", {"person": "Ada"}),
+        ("api/pictures?since=soon", None),
+        ("api/pictures/zip?of=x", None),
         ("api/scan", {"folder": ""}),
         ("api/undo", {}),
-        ("api/people-like", b""),
+        ("api/people-in", b""),
         ("api/people?offset=-1", None),
         ("api/people/99", None),
         ("api/portraits?faces=1,x", None),
         ("api/pictures/1/preview?side=0", None),
     ]
-    for route, body in bad:
+    for number, (route, body) in enumerate(bad):
+        body = body | {"ticket": str(number)} if isinstance(body, dict) else body
         response = request(server.address, route, body)
         assert response.status in (400, 404), (route, body)
         assert json.loads(response.body)["error"]
     assert album.library.overview().undo is None
+
+
+def test_a_ticket_works_once_and_not_after_it_was_settled(album, server):
+    album.fill(a=2)
+
+    def send(route, ticket, **body):
+        response = request(server.address, f"api/{route}", body | {"ticket": ticket})
+        return response.status, json.loads(response.body)
+
+    status, receipt = send("name", "first", person=1, name="Ada")
+    assert (status, receipt["description"]) == (200, album.library.history()[0].outcome)
+    assert send("settle", "first") == (200, receipt)
+    assert send("settle", "late") == (200, None)
+    for ticket in "first", "late":
+        assert send("name", ticket, person=1, name="Grace")[0] == 400
+    assert album.library.person(1).name == "Ada"
 
 
 def test_one_job_runs_at_a_time_and_can_be_stopped(album):

@@ -1,4 +1,4 @@
-"""Scans and exports, which outlast a request. One runs at a time."""
+"""Scans, exports and forgetting, which outlast a request. One runs at a time."""
 
 import logging
 import threading
@@ -8,11 +8,20 @@ from dataclasses import dataclass, replace
 from mien.errors import MienError
 from mien.library.browse.records import Stage
 from mien.library.library import Library
+from mien.library.records import Skipped
 from mien.progress import Progress
+from mien.web.wording import for_the_page
 
 logger = logging.getLogger(__name__)
 
 Work = Callable[[Library, Progress], object]
+
+_MOST_SKIPS_TOLD = 200
+
+
+def skips(skipped: list[Skipped]) -> dict[str, object]:
+    """How many files were left out, and the first of them."""
+    return {"skips": len(skipped), "skipped": skipped[:_MOST_SKIPS_TOLD]}
 
 
 @dataclass(frozen=True)
@@ -22,6 +31,7 @@ class Job:
     number: int
     kind: str
     stage: Stage | None
+    stoppable: bool
     result: object = None
     error: str | None = None
 
@@ -38,12 +48,12 @@ class Jobs:
         self._stopping = threading.Event()
         self._thread: threading.Thread | None = None
 
-    def start(self, kind: str, work: Work) -> None:
+    def start(self, kind: str, work: Work, *, stoppable: bool = True) -> None:
         with self._starting:
             if self.latest and self.latest.stage:
-                raise MienError(f"Wait for the {self.latest.kind} to finish, or stop it.")
+                raise MienError(f"Wait for the {self.latest.kind} to finish.")
             number = self.latest.number + 1 if self.latest else 1
-            self.latest = Job(number, kind, Stage("Starting", 0, None))
+            self.latest = Job(number, kind, Stage("Starting", 0, None), stoppable)
             self._stopping.clear()
             self._thread = threading.Thread(target=self._run, args=[self.latest, work], daemon=True)
             self._thread.start()
@@ -57,7 +67,7 @@ class Jobs:
 
     def _run(self, job: Job, work: Work) -> None:
         def progress(stage: str, done: float, total: float | None) -> None:
-            if self._stopping.is_set():
+            if job.stoppable and self._stopping.is_set():
                 raise _Stopped
             self.latest = replace(job, stage=Stage(stage, done, total))
 
@@ -68,7 +78,7 @@ class Jobs:
         except _Stopped:
             pass
         except (MienError, OSError) as error:
-            ended = replace(ended, error=str(error))
+            ended = replace(ended, error=for_the_page(error))
         except Exception as error:
             logger.exception("The %s failed.", job.kind)
             ended = replace(ended, error=f"The {job.kind} failed: {error!r}")

@@ -24,7 +24,7 @@ def portraits() -> Any:
 
 @routes.get(f"/faces/<{ID}:face>/closeup")
 def closeup(face: int) -> Response:
-    return Response(library().closeup(face), mimetype=_JPEG)
+    return Response(library().closeup(face, boxed=True), mimetype=_JPEG)
 
 
 @routes.get(f"/pictures/<{ID}:picture>/preview")

@@ -1,22 +1,29 @@
 """Routes that read."""
 
+from base64 import b64encode
 from typing import Any
 
 import platformdirs
 from flask import Blueprint, g, request
 
 from mien.errors import MienError, UnreadableFileError
-from mien.web.inputs import ID, library, number, numbers, window
+from mien.library.records import Step
+from mien.web.inputs import ID, integers, library, number, numbers, query, window
+from mien.web.jobs import skips
 
 routes = Blueprint("queries", __name__)
-
-_MOST_SOUGHT = 100  # people in one picture
 
 
 @routes.get("/status")
 def status() -> Any:
     usual_folder = platformdirs.user_pictures_dir()
     return vars(library().overview()) | {"job": g.jobs.latest, "usual_folder": usual_folder}
+
+
+@routes.get("/library")
+def library_status() -> Any:
+    found = library().status()
+    return vars(found) | skips(found.skipped)
 
 
 @routes.get("/people")
@@ -40,22 +47,39 @@ def clearest_faces(person: int) -> Any:
     return library().clearest_faces(person, **window())
 
 
+@routes.get(f"/people/<{ID}:person>/years")
+def through_the_years(person: int) -> Any:
+    return library().through_the_years(person)
+
+
 @routes.get("/faces/single")
 def single_faces() -> Any:
     return library().single_faces(**window())
 
 
 @routes.get("/faces/ignored")
-def ignored_faces() -> Any:
-    return library().ignored_faces(**window())
+def ignored_groups() -> Any:
+    return library().ignored_groups(**window())
+
+
+@routes.get(f"/faces/<{ID}:face>")
+def face(face: int) -> Any:
+    return library().face(face)
+
+
+@routes.post("/look-alikes")
+def look_alikes() -> Any:
+    return library().look_alikes(integers("faces"), integers("among"))
 
 
 @routes.get("/pictures")
-def pictures_of() -> Any:
-    groups = [numbers(group) for group in request.args.getlist("of")]
-    if len(groups) > _MOST_SOUGHT:
-        raise MienError(f"Choose at most {_MOST_SOUGHT} people.")
-    return library().pictures_of(*groups, **window())
+def pictures() -> Any:
+    return library().pictures(query(), **window())
+
+
+@routes.get("/pictures/tally")
+def tally() -> Any:
+    return library().tally(query())
 
 
 @routes.get(f"/pictures/<{ID}:picture>")
@@ -63,22 +87,39 @@ def picture(picture: int) -> Any:
     return library().picture(picture)
 
 
+@routes.get(f"/pictures/<{ID}:picture>/tracks")
+def track_boxes(picture: int) -> Any:
+    return library().track_boxes(picture)
+
+
 @routes.get("/questions")
 def questions() -> Any:
-    return library().questions(number("limit", 1))
+    if "about" not in request.args:
+        return library().questions(number("limit", 1))
+    about = set(numbers(request.args["about"]))
+    return [one for one in library().questions(None) if about & {one.person, one.other}]
 
 
-@routes.get("/suspects")
-def suspects() -> Any:
+@routes.get("/flags")
+def flags() -> Any:
     return library().suspects()
 
 
-@routes.post("/people-like")
-def people_like() -> Any:
+@routes.get("/history")
+def history() -> Any:
+    def told(steps: list[Step]) -> list[dict[str, object]]:
+        return [vars(step) | {"outcome": step.outcome} for step in steps]
+
+    return {"done": told(library().history()), "undone": told(library().history(undone=True))}
+
+
+@routes.post("/people-in")
+def people_in() -> Any:
     """The body is a photo. It is held in memory, and never stored."""
     from mien.media.photo.reader import open_photo
 
     try:
-        return library().people_like(open_photo(request.get_data(), request.args.get("name", "")))
+        faces = library().people_in(open_photo(request.get_data(), request.args.get("name", "")))
     except UnreadableFileError as error:
         raise MienError(f"Cannot read that photo: {error}.") from error
+    return [vars(face) | {"portrait": b64encode(face.portrait).decode()} for face in faces]

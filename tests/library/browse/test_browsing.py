@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from mien.errors import MienError, NotFoundError
+from mien.errors import MienError, NotFoundError, StaleError
 from tests.support.drawn import photo
 from tests.support.photos import difference, encode
 from tests.support.videos import numbered, write_video
@@ -73,6 +73,43 @@ def test_previews_are_upright_jpegs(album, name, format):
         library.preview(face.picture)
     with pytest.raises(NotFoundError):
         library.preview(999)
+
+
+def test_a_closeup_marks_its_face_and_is_refused_for_an_edited_file(album):
+    album.add("a.jpg", 0, 1)
+    album.scan()
+    library = album.library
+    face = library.single_faces().items[0]
+    plain, boxed = (decoded(library.closeup(face.id, side=160, boxed=b)) for b in (False, True))
+    rows, columns = np.nonzero(np.abs(plain.astype(int) - boxed).max(axis=2) > 60)
+    assert np.allclose([np.ptp(columns), np.ptp(rows)], face.box[2:], atol=4)
+
+    album.add("a.jpg", 1, 0)
+    assert library.picture(face.picture).changed
+    for call in lambda: library.closeup(face.id), lambda: library.photo_file(face.picture):
+        with pytest.raises(NotFoundError, match="has changed"):
+            call()
+
+
+@pytest.mark.parametrize(
+    "elsewhere",
+    [
+        lambda library, face: library.name(face.person, "Grace"),
+        lambda library, face: library.assign(face.id, "Grace", only=True),
+        lambda library, face: library.ignore(face.id),
+    ],
+)
+def test_a_change_is_refused_if_what_was_seen_is_no_longer_so(album, elsewhere):
+    album.fill(a=3)
+    library = album.library
+    person = library.person(1)
+    face = library.face(person.cover)
+    with library.as_shown([face], [person]):
+        pass
+    elsewhere(library, face)
+    for seen in {"faces": [face]}, {"people": [person]}:
+        with pytest.raises(StaleError, match="nothing was changed"), library.as_shown(**seen):
+            pytest.fail("The block must not run.")
 
 
 def test_a_preview_of_a_video_is_the_frame_at_that_time(album):

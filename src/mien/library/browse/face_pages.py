@@ -1,14 +1,16 @@
-"""Faces, a page at a time: a person's, those that stand alone, and those in one picture."""
+"""Faces, a page at a time: a person's, those that stand alone, and the ignored."""
 
-import os
+import json
+from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
 from mien.errors import NotFoundError
-from mien.library.browse.records import FaceCard, Page, PictureCard
+from mien.library.arguments import Who
+from mien.library.browse.records import FaceCard, IgnoredCard, Page, Year
 from mien.library.db.naming import find_person
+from mien.library.db.session import stored_thresholds
 from mien.library.db.store import CONFIRMED, LIST, PRESENT, Store, listed
 from mien.library.db.vectors import load_faces
 
@@ -32,7 +34,13 @@ def face_cards(store: Store, faces: Sequence[int]) -> list[FaceCard]:
     return [cards[face] for face in faces if face in cards]
 
 
-def doubtful_first(store: Store, who: int | str, offset: int, limit: int) -> Page[FaceCard]:
+def face_card(store: Store, face: int) -> FaceCard:
+    if not (found := face_cards(store, [face])):
+        raise NotFoundError(f"There is no face {face}.")
+    return found[0]
+
+
+def least_alike_first(store: Store, who: Who, offset: int, limit: int) -> Page[FaceCard]:
     """Unconfirmed faces before confirmed ones, and of each the least like the person first."""
     person = find_person(store, who)
     table = load_faces(store, f"person = ? AND {PRESENT}", person)
@@ -40,13 +48,14 @@ def doubtful_first(store: Store, who: int | str, offset: int, limit: int) -> Pag
         table.ids, store.column(f"SELECT id FROM faces WHERE person = ? AND {CONFIRMED}", person)
     )
     weights = table.quality * confirmed
-    likeness = table.vectors @ ((weights if weights.any() else table.quality) @ table.vectors)
+    vectors = stored_thresholds(store).fitted(table.vectors)
+    likeness = vectors @ ((weights if weights.any() else table.quality) @ vectors)
     ranked = table.ids[np.lexsort((likeness, confirmed))]
     return Page(len(ranked), face_cards(store, ranked[offset : offset + limit].tolist()))
 
 
 def clearest_first(
-    store: Store, offset: int, limit: int, condition: str, *parameters: int
+    store: Store, offset: int, limit: int, condition: str, *parameters: object
 ) -> Page[FaceCard]:
     """The faces at hand that meet an SQL condition."""
     faces = store.column(
@@ -56,21 +65,43 @@ def clearest_first(
     return Page(len(faces), face_cards(store, faces[offset : offset + limit]))
 
 
-def picture_card(store: Store, picture: int) -> PictureCard:
+def left_behind(
+    store: Store, moved: Sequence[int], sources: Sequence[int], limit: int
+) -> Page[FaceCard]:
+    from mien.library.corrections.face_corrections import look_alikes
+
+    targets = {face.person for face in face_cards(store, moved) if face.person}
+    alike = [
+        face
+        for target in targets
+        for source in set(sources) - targets
+        for face in look_alikes(store, list(moved), source, target)
+    ]
+    return clearest_first(store, 0, limit, f"id IN {LIST}", listed(alike))
+
+
+def ignored_groups(store: Store, offset: int, limit: int) -> Page[IgnoredCard]:
+    """The ignored faces by the group that they were in, the latest first."""
     rows = store.rows(
-        """SELECT path, kind, width, height, duration, taken
-        FROM pictures LEFT JOIN files ON picture = id AND NOT missing WHERE id = ? LIMIT 1""",
-        picture,
+        f"""SELECT id, json_group_array(id), max(quality) FROM ignored CROSS JOIN faces ON id = face
+        WHERE {PRESENT} GROUP BY ifnull(former, -id) ORDER BY total(time) / count(*) DESC, id"""
     )
-    if not rows:
-        raise NotFoundError(f"There is no picture {picture}.")
-    ((path, kind, width, height, duration, taken),) = rows
-    faces = store.column(
-        """SELECT id FROM faces WHERE picture = ? AND id NOT IN (SELECT face FROM ignored)
-        ORDER BY start, x""",
-        picture,
-    )
-    path = path and Path(os.fsdecode(path))
-    return PictureCard(
-        picture, path, kind, width, height, duration, taken, face_cards(store, faces)
-    )
+    shown = {face: json.loads(together) for face, together, _ in rows[offset : offset + limit]}
+    cards = face_cards(store, list(shown))
+    return Page(len(rows), [IgnoredCard(**vars(card), together=shown[card.id]) for card in cards])
+
+
+def best_of_each_year(store: Store, person: int, most: int) -> list[Year]:
+    """The oldest year first, and the faces with no real date last."""
+    years: dict[int | None, dict[int, int]] = defaultdict(dict)
+    for year, picture, face in store.rows(
+        """SELECT min(iif(date_source = 'file', NULL, CAST(substr(date, 1, 4) AS INTEGER))) AS year,
+            picture, id FROM faces JOIN files USING (picture) WHERE person = ? AND NOT missing
+        GROUP BY id ORDER BY year NULLS LAST, quality DESC""",
+        person,
+    ):
+        years[year].setdefault(picture, face)
+    return [
+        Year(year, len(faces), face_cards(store, list(faces.values())[:most]))
+        for year, faces in years.items()
+    ]

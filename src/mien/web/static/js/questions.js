@@ -1,11 +1,19 @@
-// What to ask. A question is `{key, title, note, sides, answers}`; an answer with no `run` skips.
+// What to ask. A question is `{key, title, note, sides, answers}`.
 
-import { get, getIfThere } from "./api.js";
-import { confirmFaces, moveFaces, namePerson, rejectFaces, splitPerson } from "./corrections.js";
-import { act } from "./state.js";
-import { counted, labelOf } from "./words.js";
+import {
+  confirmFaces,
+  joinPeople,
+  keepApart,
+  moveFaces,
+  onPerson,
+  rejectFaces,
+  splitPerson,
+} from "./corrections.js";
+import { counted, labelOf } from "./parts/words.js";
+import { get, getIfThere } from "./server/api.js";
 
 const SAMPLES = 5;
+const SPARE_PAIRS = 10; // among which the pair in sight is sought, so that it stays
 const YES = { icon: "check", key: "Y", style: "yes" };
 const NO = { icon: "close", key: "N", style: "no" };
 
@@ -15,62 +23,67 @@ async function sideOf(id, face, order = "clearest") {
     getIfThere(`people/${id}`),
     getIfThere(`people/${id}/${order}`, { limit: SAMPLES }),
   ]);
-  return person && samples && { person, face: face ?? person.cover, samples: samples.items };
+  if (!person || !samples?.total) return null;
+  return { person: { ...person, cover: face ?? person.cover }, samples: samples.items };
 }
 
-export async function nextPair(skipped) {
+/** `shown` first, if it is still among `items`, and none that were skipped. */
+const inOrder = (items, keyOf, skipped, shown) =>
+  items
+    .filter((item) => !skipped.has(keyOf(item)))
+    .sort((a, b) => (keyOf(b) === shown) - (keyOf(a) === shown));
+
+export async function nextPair(skipped, shown) {
   const keyOf = ({ person, other }) => `pair ${Math.min(person, other)} ${Math.max(person, other)}`;
-  const pairs = await get("questions", { limit: skipped.size + 1 });
-  const pair = pairs.find((one) => !skipped.has(keyOf(one)));
-  if (!pair) return null;
-  const sides = await Promise.all([
-    sideOf(pair.person, pair.face),
-    sideOf(pair.other, pair.other_face),
-  ]);
-  if (!sides.every(Boolean)) return null; // changed meanwhile, so the view asks again
-  const both = sides.map(({ person }) => labelOf(person)).join(" and ");
-  const answer = (same, message) => () =>
-    act("answer", { person: pair.person, other: pair.other, same }, message);
-  return {
-    key: keyOf(pair),
-    title: "Are these the same person?",
-    note: `Your answer settles ${counted(pair.settles, "face")}.`,
-    sides,
-    answers: [
-      { ...YES, label: "Same", run: answer(true, `Merged ${both}`) },
-      { ...NO, label: "Different", run: answer(false, `Kept ${both} apart`) },
-    ],
-  };
+  const pairs = await get("questions", { limit: skipped.size + SPARE_PAIRS });
+  for (const pair of inOrder(pairs, keyOf, skipped, shown)) {
+    const sides = await Promise.all([
+      sideOf(pair.person, pair.face),
+      sideOf(pair.other, pair.other_face),
+    ]);
+    if (!sides.every(Boolean)) continue;
+    return {
+      key: keyOf(pair),
+      title: "Are these the same person?",
+      note: `Your answer settles ${counted(pair.settles, "face")}.`,
+      sides,
+      answers: sameOrNot(sides),
+    };
+  }
+  return null;
 }
+
+const sameOrNot = ([{ person }, { person: other }]) => [
+  { ...YES, label: "Same", run: () => joinPeople(other, person) },
+  { ...NO, label: "Different", run: () => keepApart([person, other]) },
+];
 
 /** Questions from the audit. It is slow on a large library, so one run serves many answers. */
 export class Checks {
-  heldBack = 0; // doubtful faces that the user has picked out as right
   #audit = null;
-  #answered = [];
-  #withAssigned = false;
+  #answered = new Set();
 
   constructor(skipped, onWait) {
     Object.assign(this, { skipped, onWait });
   }
 
-  includeAssigned() {
-    this.#withAssigned = true;
+  /** Something changed other than by an answer about a face. */
+  expire() {
+    this.#audit = null;
+    this.#answered.clear();
   }
 
-  takeBack() {
-    if (!this.#answered.pop()?.startsWith("face")) this.#audit = null;
-  }
-
-  async next() {
+  async next(shown) {
     if (!this.#audit) this.onWait();
-    const { people, faces } = await (this.#audit ??= get("suspects"));
-    const asked = faces.filter(({ assigned }) => this.#withAssigned || !assigned);
-    this.heldBack = faces.length - asked.length;
-    for (const finding of [...people, ...asked]) {
-      const key = finding.face ? `face ${finding.face}` : `${finding.kind} ${finding.person}`;
-      if (this.skipped.has(key) || this.#answered.includes(key)) continue;
-      const question = await (finding.face ? aboutFace : aboutPerson)(finding);
+    const { people, faces } = await (this.#audit ??= get("flags")).catch((error) => {
+      this.expire();
+      throw error;
+    });
+    const keyOf = ({ face, kind, person }) => (face ? `face ${face}` : `${kind} ${person}`);
+    for (const finding of inOrder([...people, ...faces], keyOf, this.skipped, shown)) {
+      const key = keyOf(finding);
+      const about = finding.face ? aboutFace : aboutPerson;
+      const question = !this.#answered.has(key) && (await about(finding));
       if (question)
         return { ...question, key, answers: question.answers.map((one) => this.#noting(key, one)) };
     }
@@ -79,32 +92,36 @@ export class Checks {
 
   #noting(key, answer) {
     const run = async () => {
-      if ((await answer.run()) === false) return false;
-      this.#answered.push(key);
-      if (!key.startsWith("face")) this.#audit = null; // whole people changed
+      const receipt = await answer.run();
+      if (receipt && key.startsWith("face")) this.#answered.add(key);
+      else if (receipt !== false) this.expire();
+      return receipt;
     };
-    return { ...answer, run: answer.run && run };
+    return { ...answer, run };
   }
 }
 
-async function aboutFace({ face, person, suggested }) {
-  const [own, other] = await Promise.all([sideOf(person), suggested && sideOf(suggested)]);
-  if (!own) return null;
-  const faces = [{ id: face, person }];
+async function aboutFace({ face: id, person, suggested }) {
+  const [face, own, other] = await Promise.all([
+    getIfThere(`faces/${id}`),
+    sideOf(person),
+    suggested && sideOf(suggested),
+  ]);
+  if (!own || face?.person !== person) return null;
   return {
     title: `Is this ${labelOf(own.person)}?`,
     note: other
       ? `It looks more like ${labelOf(other.person)}.`
       : "It looks unlike their other faces.",
-    sides: [{ face, caption: "This face" }, own, other].filter(Boolean),
+    sides: [{ face: id, caption: "This face" }, own, other].filter(Boolean),
     answers: [
-      { ...YES, label: "Yes", run: () => confirmFaces(faces) },
-      { ...NO, label: "No", run: () => rejectFaces(faces) },
+      { ...YES, label: "Yes", run: () => confirmFaces([face]) },
+      { ...NO, label: "No", run: () => rejectFaces([face]) },
       other && {
         label: `It is ${labelOf(other.person)}`,
         icon: "move",
         key: "M",
-        run: () => moveFaces(faces, other.person),
+        run: () => moveFaces([face], other.person),
       },
     ].filter(Boolean),
   };
@@ -117,19 +134,17 @@ async function aboutPerson({ kind, person, other }) {
     isPair ? sideOf(other) : sideOf(person, null, "doubtful"),
   ]);
   if (!own || !second) return null;
+  const name = labelOf(own.person);
   if (isPair) {
     return {
       title: "Are these two names one person?",
-      note: `If so, all the faces get the name ${labelOf(own.person)}.`,
+      note: `If so, all the faces get the name ${name}.`,
       sides: [own, second],
-      answers: [
-        { ...YES, label: "Same", run: () => namePerson(second.person, own.person) },
-        { ...NO, label: "Different" },
-      ],
+      answers: sameOrNot([own, second]),
     };
   }
   return {
-    title: `Is ${labelOf(own.person)} more than one person?`,
+    title: `Is ${name} more than one person?`,
     note: "These faces share a name, but do not look alike.",
     sides: [
       own,
@@ -137,7 +152,11 @@ async function aboutPerson({ kind, person, other }) {
     ],
     answers: [
       { ...YES, label: "Split…", run: () => splitPerson(own.person) },
-      { ...NO, label: "One person" },
+      {
+        ...NO,
+        label: "One person",
+        run: () => onPerson("whole", own.person, `Keep ${name} whole`),
+      },
     ],
   };
 }

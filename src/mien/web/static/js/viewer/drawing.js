@@ -1,7 +1,7 @@
 // Draw a box on a photo: by dragging, or with the arrow keys.
 
-import { clamp, h } from "../dom.js";
-import { placeBox } from "./photo.js";
+import { clamp, h } from "../parts/dom.js";
+import { placeBox } from "./boxes.js";
 
 const LEAST_DRAG = 10; // screen pixels; anything smaller was a click
 const STEP = 0.02; // of the photo's shorter side, for each key press
@@ -21,6 +21,8 @@ export function drawing(frame, picture, done) {
   });
   const help = h("p.hint", { hidden: true }, HELP);
   let box, origin;
+
+  const sideInSight = () => Math.min(width, height) / (frame.style.getPropertyValue("--zoom") || 1);
 
   function set(next) {
     box = next;
@@ -50,7 +52,7 @@ export function drawing(frame, picture, done) {
   }
 
   function nudge([dx, dy], resizes) {
-    const step = STEP * Math.min(width, height);
+    const step = STEP * sideInSight();
     const [x, y, w, h] = box;
     if (resizes)
       set([x, y, clamp(w + dx * step, step, width - x), clamp(h + dy * step, step, height - y)]);
@@ -59,8 +61,8 @@ export function drawing(frame, picture, done) {
 
   frame.addEventListener("pointerdown", (event) => {
     const isAsked = frame.classList.contains("drawing");
-    const isFree = event.pointerType === "mouse" && !event.target.closest("button");
-    if (event.button || !(isAsked || isFree)) return; // a finger pans and zooms until asked
+    const pans = event.pointerType !== "mouse" || (frame.closest(".zoomed") && !event.shiftKey);
+    if (event.button || !(isAsked || !(pans || event.target.closest("button")))) return;
     origin = pointOf(event);
     frame.setPointerCapture(event.pointerId);
     event.preventDefault();
@@ -89,11 +91,16 @@ export function drawing(frame, picture, done) {
 
   return {
     begin() {
-      const side = FIRST_SIZE * Math.min(width, height);
-      set([(width - side) / 2, (height - side) / 2, side, side]);
+      const area = frame.parentNode.getBoundingClientRect();
+      const [x, y] = pointOf({
+        clientX: area.x + area.width / 2,
+        clientY: area.y + area.height / 2,
+      });
+      const side = FIRST_SIZE * sideInSight();
+      set([x - side / 2, y - side / 2, side, side]);
       frame.classList.add("drawing");
       help.hidden = false;
-      draft.focus();
+      draft.focus({ preventScroll: true });
     },
   };
 }

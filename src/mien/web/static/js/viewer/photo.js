@@ -1,64 +1,30 @@
-// A picture at its largest, with a labelled box on each face.
+// A photo that can be zoomed, and tagged.
 
-import { address } from "../api.js";
-import { fill, h } from "../dom.js";
-import { notice } from "../widgets.js";
-import { ownerOf } from "../words.js";
+import { h } from "../parts/dom.js";
+import { address } from "../server/api.js";
+import { boxedStage, unavailable } from "./boxes.js";
+import { zooming } from "./zoom.js";
 
-const EDGE = 0.1; // of the picture's side
-
-/** An element of the picture's shape, as large as fits. */
-export function frameFor({ width, height }, ...children) {
-  const frame = h("div.frame", {}, children);
-  frame.style.setProperty("--shape", width / height);
-  return frame;
-}
-
-export function placeBox(element, [x, y, w, h], { width, height }) {
-  const shares = { left: x / width, top: y / height, width: w / width, height: h / height };
-  for (const [side, share] of Object.entries(shares)) element.style[side] = `${100 * share}%`;
-  // Near an edge, the label turns inward.
-  const centre = (x + w / 2) / width;
-  element.style.setProperty("--along", centre < EDGE ? 0 : centre > 1 - EDGE ? 1 : 0.5);
-  element.classList.toggle("low", (y + h) / height > 1 - EDGE);
-  return element;
-}
-
-export function boxes(picture, faces, current, choose) {
-  return faces.map((face) => {
-    const box = h(
-      face.name ? "button.box" : "button.box.nameless",
-      {
-        type: "button",
-        tabindex: -1,
-        "aria-current": face.id === current && "true",
-        onclick: () => choose(face),
-      },
-      h("bdi", {}, ownerOf(face)),
-    );
-    return placeBox(box, face.box, picture);
-  });
-}
-
-export const unavailable = () =>
-  notice(
-    "photo",
-    "This file cannot be shown",
-    "Was it moved, or is its drive unplugged? A new scan finds moved files.",
-  );
+const USUAL_SIDE = 2048;
+const LARGEST_SIDE = 8192;
 
 export function photoStage(picture, choose) {
-  const layer = h("div.boxes");
+  const source = (side) => address(`pictures/${picture.id}/preview`, { side });
   const image = h("img", {
     alt: "",
     draggable: "false",
-    src: address(`pictures/${picture.id}/preview`),
+    src: source(USUAL_SIDE),
     onerror: () => frame.replaceWith(unavailable()),
   });
-  const frame = frameFor(picture, image, layer);
-  return {
-    frame,
-    element: h("div.stage", {}, frame),
-    mark: (faces, current) => fill(layer, boxes(picture, faces, current, choose)),
-  };
+  const { stage, frame, mark, arrange } = boxedStage(picture, image, choose, () => zoom.apply());
+  let hasMoreDetail = Math.max(picture.width, picture.height) > USUAL_SIDE;
+
+  const zoom = zooming(stage, frame, () => {
+    arrange();
+    const side = devicePixelRatio * Math.max(frame.offsetWidth, frame.offsetHeight);
+    if (!hasMoreDetail || side <= USUAL_SIDE || !stage.matches(".zoomed")) return;
+    hasMoreDetail = false;
+    image.after(h("img", { alt: "", draggable: "false", src: source(LARGEST_SIDE) }));
+  });
+  return { element: stage, frame, zoom, mark };
 }

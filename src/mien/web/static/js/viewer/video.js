@@ -1,82 +1,121 @@
-// Play a video from a face's appearance, or show its frames if the browser cannot play it.
+// Play a video with a box on each face in sight, or show frames if the browser cannot play it.
 
-import { address } from "../api.js";
-import { fill, h } from "../dom.js";
-import { clock } from "../words.js";
-import { boxes, frameFor, unavailable } from "./photo.js";
+import { fill, h } from "../parts/dom.js";
+import { clock } from "../parts/words.js";
+import { address, get } from "../server/api.js";
+import { boxedStage, unavailable } from "./boxes.js";
+import { timeline } from "./timeline.js";
 
 const STILLS = 8;
-const BOX_SECONDS = 0.25; // a face's place is known at one moment only
+const BOX_SECONDS = 0.25; // how long a box shows for a face whose place is known only once
+
+/** Where a face is at `time`, or null. `path` holds rows of `[time, x, y, w, h]`. */
+function boxAt(face, path, time) {
+  if (!path) return Math.abs(face.moment - time) < BOX_SECONDS ? face.box : null;
+  if (time < face.start - BOX_SECONDS / 5 || time > face.end) return null;
+  const next = path.findIndex(([at]) => at >= time);
+  if (next <= 0) return path.at(next).slice(1);
+  const [[from, ...before], [to, ...after]] = [path[next - 1], path[next]];
+  return before.map((value, at) => value + ((after[at] - value) * (time - from)) / (to - from));
+}
 
 export function videoStage(picture, choose) {
   const frameAt = (time, side) =>
     address(`pictures/${picture.id}/preview`, { ms: Math.floor(time * 1000), side });
-  const layer = h("div.boxes");
   const video = h("video", {
     controls: true,
     playsinline: true,
+    "aria-label": "Video",
     src: address(`pictures/${picture.id}/video`),
   });
-  const element = h("div.reel", {}, h("div.stage", {}, frameFor(picture, video, layer)));
-  let face, stillTime;
+  const { stage, mark } = boxedStage(picture, video, choose);
+  const lanes = timeline(picture, choose);
+  const stills = h("div.stills");
+  const element = h("div.reel", {}, stage, lanes.element);
+  const image = h("img", { alt: "", onerror: () => fill(element, unavailable()) });
+  let wanted = { time: 0 };
   let marked = [[], null];
+  let paths = {};
+  let origin = null; // what the browser calls the video's start: its first timestamp, or 0
+  let stillTime = null;
+  let nextFrame;
 
   function paint() {
-    const time = stillTime ?? video.currentTime;
-    const inSight = marked[0].filter(({ moment }) => Math.abs(moment - time) < BOX_SECONDS);
-    fill(layer, boxes(picture, inSight, marked[1], choose));
+    const time = stillTime ?? (origin === null ? wanted.time : video.currentTime - origin);
+    const placed = marked[0].map((face) => ({ ...face, box: boxAt(face, paths[face.id], time) }));
+    mark(
+      placed.filter(({ box }) => box),
+      marked[1],
+    );
+    lanes.moveTo(time);
+    cancelAnimationFrame(nextFrame);
+    if (!video.paused) nextFrame = requestAnimationFrame(paint);
+  }
+
+  function giveUp() {
+    stop();
+    video.replaceWith(image);
+    element.append(
+      h("p.quiet", {}, "This browser cannot play the file, so here are frames from it."),
+      stills,
+    );
+    showFrames();
   }
 
   function showFrames() {
-    stop();
-    const image = h("img", { alt: "", onerror: () => fill(element, unavailable()) });
+    const { face, time } = wanted;
+    const [start, end] = face ? [face.start, face.end] : [0, picture.duration];
+    const first = face && time === face.start ? face.moment : time;
     const spread = Array.from(
       { length: STILLS - 1 },
-      (_, n) => face.start + (n * (face.end - face.start)) / (STILLS - 1),
+      (_, n) => start + (n * (end - start)) / (STILLS - 1),
     );
-    const times = [...spread, face.moment].sort((a, b) => a - b);
-    const stills = times.map((time) =>
+    const times = [...spread, first].sort((a, b) => a - b);
+    const still = (at) =>
       h(
         "button",
-        { type: "button", onclick: () => showStill(time) },
-        h("img", { alt: "", src: frameAt(time, 240) }),
-        clock(time, { tenths: true }),
-      ),
-    );
-    function showStill(time) {
-      stillTime = time;
-      image.src = frameAt(time);
-      stills.forEach((still, n) => still.setAttribute("aria-pressed", n === times.indexOf(time)));
+        { type: "button", onclick: () => showStill(at) },
+        h("img", { alt: "", src: frameAt(at, 240) }),
+        clock(at, { tenths: true }),
+      );
+    function showStill(at) {
+      stillTime = at;
+      image.src = frameAt(at);
+      [...stills.children].forEach((one, n) => (one.ariaPressed = n === times.indexOf(at)));
       paint();
     }
-    fill(
-      element,
-      h("div.stage", {}, frameFor(picture, image, layer)),
-      h("p.quiet", {}, "This browser cannot play the file, so here are frames from it."),
-      h("div.stills", {}, stills),
-    );
-    showStill(face.moment);
+    fill(stills, times.map(still));
+    showStill(first);
   }
 
   function stop() {
-    video.onerror = video.onloadedmetadata = video.ontimeupdate = null;
+    video.onerror = video.onloadedmetadata = video.ontimeupdate = video.onplay = null;
+    cancelAnimationFrame(nextFrame);
     video.removeAttribute("src");
     video.load();
   }
 
   const play = () => video.play().catch(() => {}); // the browser may want a click first
 
-  function seek(chosen) {
-    face = chosen;
-    if (stillTime !== undefined) return showFrames();
-    if (!video.videoWidth) return; // its header is still on the way
-    video.currentTime = face.start;
+  function seek(face, time) {
+    wanted = { face, time };
+    if (stillTime !== null) return showFrames();
+    if (origin === null) return; // its header is still on the way
+    video.currentTime = origin + time;
     play();
   }
 
-  video.onerror = showFrames;
-  video.onloadedmetadata = () => (video.videoWidth ? seek(face) : showFrames()); // or only sound would play
-  video.ontimeupdate = paint;
+  video.onerror = giveUp;
+  video.onloadedmetadata = () => {
+    if (!video.videoWidth) return giveUp(); // or only the sound would play
+    origin = video.currentTime;
+    seek(wanted.face, wanted.time);
+  };
+  video.ontimeupdate = video.onplay = paint;
+  get(`pictures/${picture.id}/tracks`).then((found) => {
+    paths = found;
+    paint();
+  });
   return {
     element,
     seek,
@@ -84,6 +123,7 @@ export function videoStage(picture, choose) {
     stop,
     mark(...now) {
       marked = now;
+      lanes.show(...now);
       paint();
     },
   };

@@ -1,73 +1,98 @@
-// A face in its photo or video, with everyone else who is in it.
+// A photo or video, with everyone who is in it.
 
-import { get } from "../api.js";
-import { FACE_COMMANDS } from "../corrections.js";
-import { askWho, showModal } from "../dialogs.js";
-import { fill, h, latest } from "../dom.js";
-import { icon } from "../icons.js";
-import { bindKeys } from "../keys.js";
-import { portrait } from "../portraits.js";
-import { act, on } from "../state.js";
-import { button, keysOf } from "../widgets.js";
-import { clock, dayOf, fileName, labelOf, ownerOf } from "../words.js";
+import { FACE_COMMANDS, moveFaces, tagFace } from "../corrections.js";
+import { closeOnBack } from "../parts/back.js";
+import { showModal } from "../parts/dialogs.js";
+import { fill, h, latest } from "../parts/dom.js";
+import { icon } from "../parts/icons.js";
+import { bindKeys, expectText } from "../parts/keys.js";
+import { button, liveKeys } from "../parts/widgets.js";
+import { clock, dayOf, fileName, labelOf, ownerOf } from "../parts/words.js";
+import { get, getIfThere } from "../server/api.js";
+import { command } from "../server/changes.js";
+import { portrait } from "../server/portraits.js";
+import { on } from "../server/state.js";
 import { drawing } from "./drawing.js";
 import { photoStage } from "./photo.js";
 import { videoStage } from "./video.js";
 
 const MOST_LISTED = 60; // a film has thousands of appearances
 
-/** `list` is a `PagedList` to step through; `faceOf` picks the face from one of its items. */
-export function openViewer(list, index, faceOf = (item) => item) {
+/**
+ * `list` is a `PagedList` to step through. `placeOf` gives for one of its items the `picture`,
+ * and if known the `id` of a face, the time to `start` at, and the person whom the face `maybe` is.
+ */
+export function openViewer(list, index, placeOf = (face) => face) {
   const [title, scene, roster, tools] = [
     h("div.titles"),
     h("div.scene"),
-    h("ul.roster"),
+    h("ul.roster", { "aria-label": "Faces" }),
     h("div.tools"),
   ];
-  const stepper = (label, name, by) =>
-    button({ label, icon: name, style: "bare", run: () => step(by) });
-  const [back, forth] = [stepper("Previous", "left", -1), stepper("Next", "right", 1)];
+  const bare = (label, name, run) =>
+    button({ label, icon: name, style: "bare", run, repeats: true });
+  const back = bare("Previous", "left", () => step(-1));
+  const forth = bare("Next", "right", () => step(1));
+  const zoomers = h(
+    "div.zoomers",
+    {},
+    bare("Zoom out", "minus", () => stage.zoom.out()),
+    bare("Zoom in", "plus", () => stage.zoom.in()),
+  );
   const place = h("span.quiet");
   const close = button({ label: "Close", icon: "close", style: "bare", run: () => dialog.close() });
   const dialog = h(
     "dialog.viewer",
     { "aria-label": "Picture", tabindex: -1 },
-    h("header", {}, close, title, back, place, forth),
+    h("header", {}, close, title, zoomers, back, place, forth),
     scene,
     h("aside", {}, roster, tools),
   );
   const signal = showModal(dialog);
+  closeOnBack(signal);
   dialog.focus();
-  let picture, stage, current, pen;
+  let picture, stage, current, pen, reloading, opened;
+  let isBusy = false; // until the picture is as the last key or click left it
 
   const show = latest(
     async () => {
+      isBusy = true;
       await list.fetch(index);
-      const face = faceOf(list.peek(index));
-      return [face, await get(`pictures/${face.picture}`)];
+      const wanted = placeOf(list.peek(index));
+      return [wanted, await get(`pictures/${wanted.picture}`)];
     },
-    ([face, found]) => {
-      if (signal.aborted) return;
-      picture = found;
-      stage?.stop?.();
-      stage = (picture.kind === "video" ? videoStage : photoStage)(picture, choose);
-      pen = picture.kind === "photo" && picture.path ? drawing(stage.frame, picture, tag) : null;
-      fill(scene, stage.element);
-      fill(title, caption(picture));
+    ([wanted, found]) => {
+      isBusy = false;
       fill(place, `${(index + 1).toLocaleString("en")} / ${list.total.toLocaleString("en")}`);
       back.disabled = index === 0;
       forth.disabled = index === list.total - 1;
-      choose(face);
+      if (!signal.aborted) setUp(found, wanted);
     },
   );
+
   const reload = latest(
-    () => get(`pictures/${picture.id}`),
-    (found) => {
-      if (found.id !== picture.id) return;
+    () => getIfThere(`pictures/${picture.id}`).then((found) => [picture.id, found]),
+    ([id, found]) => {
+      if (signal.aborted || id !== picture.id) return;
+      if (!found || (picture.path && !found.path)) return dialog.close(); // a scan replaced it
+      if (found.changed !== picture.changed) return setUp(found, { id: current });
       picture = found;
       paint();
     },
   );
+
+  function setUp(found, wanted) {
+    [picture, opened] = [found, wanted];
+    stage?.stop?.();
+    stage = (picture.kind === "video" ? videoStage : photoStage)(picture, choose);
+    const canTag = picture.kind === "photo" && picture.path && !picture.changed;
+    pen = canTag ? drawing(stage.frame, picture, tag) : null;
+    zoomers.hidden = !stage.zoom;
+    fill(scene, picture.changed && changedNotice(), stage.element);
+    fill(title, caption(picture));
+    const isMeant = ({ id }) => id === wanted.id || picture.faces.length === 1;
+    choose(picture.faces.find(isMeant) ?? null, wanted.start ?? 0);
+  }
 
   function step(by) {
     if (index + by < 0 || index + by >= list.total) return;
@@ -75,73 +100,115 @@ export function openViewer(list, index, faceOf = (item) => item) {
     show();
   }
 
-  function choose(face) {
-    current = face.id;
-    stage.seek?.(face);
+  function choose(face, time = face?.start ?? 0) {
+    current = face?.id;
+    stage.seek?.(face, time);
     paint();
   }
 
   function chooseNext(by) {
-    const faces = picture.faces;
+    const faces = picture?.faces ?? [];
     const at = faces.findIndex((face) => face.id === current);
-    if (faces.length) choose(faces.at((at + by) % faces.length));
+    if (faces.length) choose(faces.at(at < 0 ? Math.min(by, 0) : (at + by) % faces.length));
   }
 
   async function tag(box) {
-    const to = await askWho("Who is this?");
-    if (!to) return;
-    current = await act(
-      "mark",
-      { picture: picture.id, box, to: to.id ?? to.name },
-      `Tagged ${labelOf(to)}`,
-    );
+    const receipt = await tagFace(picture, box);
+    await reloading;
+    if (receipt && !signal.aborted) {
+      current = receipt.result;
+      paint();
+    }
   }
 
+  async function correct({ label, run }, face) {
+    if (isBusy) return void (label.endsWith("…") && expectText());
+    isBusy = true;
+    try {
+      await run([face]);
+      await reloading;
+    } finally {
+      isBusy = false;
+    }
+  }
+
+  // Buttons that do not apply are disabled, not removed, so that none moves under the pointer.
   function commands() {
     const face = picture?.faces.find(({ id }) => id === current);
     const { confirm, reject, name, ignore } = FACE_COMMANDS;
-    const fitting = face
-      ? [face.person && !face.confirmed && confirm, face.person && reject, name, ignore]
-      : [];
+    const applies = [face?.person && !face.confirmed, face?.person, face, face];
+    const maybe = face && face.id === opened.id && opened.maybe;
+    const accept = maybe && {
+      label: `It is ${labelOf(maybe)}`,
+      run: () => moveFaces([face], maybe),
+    };
     return [
-      ...fitting.filter(Boolean).map((command) => ({ ...command, run: () => command.run([face]) })),
-      ...(pen
-        ? [{ label: "Tag a missed face", icon: "box", key: "D", style: "wide", run: pen.begin }]
-        : []),
-    ];
+      accept && {
+        ...accept,
+        icon: "check",
+        key: "Y",
+        style: "primary.wide",
+        disabled: face.person === maybe.id,
+        run: () => correct(accept, face),
+      },
+      ...[confirm, reject, name, ignore].map((one, at) => ({
+        ...one,
+        disabled: !applies[at],
+        run: () => correct(one, face),
+      })),
+      pen && { label: "Tag a missed face", icon: "box", key: "D", style: "wide", run: pen.begin },
+    ].filter(Boolean);
   }
 
   function paint() {
     const at = picture.faces.findIndex((face) => face.id === current);
     const first = Math.max(0, at - MOST_LISTED / 2);
+    const listed = picture.faces.slice(first, first + MOST_LISTED);
     fill(
       roster,
-      picture.faces.slice(first, first + MOST_LISTED).map((face) => entry(face, current, choose)),
+      listed.map((face) => entry(face, current, choose)),
+      !listed.length && h("li.quiet", {}, "No face was found here."),
     );
     roster.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
     fill(tools, commands().map(button));
-    stage.mark(picture.faces, current);
+    stage.mark(picture.changed ? [] : picture.faces, current);
     if (document.activeElement === document.body) dialog.focus();
   }
 
-  const byKey = (key) => [key, () => keysOf(commands())[key]?.()];
+  const arrow = (dx, dy, plain) => (event) => (event.shiftKey ? stage?.zoom?.pan(dx, dy) : plain());
+  const corrections = liveKeys("crnidy", commands);
+  bindKeys({ ...corrections, m: corrections.n }, signal, { within: dialog, once: true });
   bindKeys(
     {
-      ...Object.fromEntries([..."crnid"].map(byKey)),
-      m: byKey("n")[1],
       p: () => stage?.toggle?.(),
-      arrowleft: () => step(-1),
-      arrowright: () => step(1),
-      arrowup: () => chooseNext(-1),
-      arrowdown: () => chooseNext(1),
+      "+": () => stage?.zoom?.in(),
+      "=": () => stage?.zoom?.in(),
+      "-": () => stage?.zoom?.out(),
+      0: () => stage?.zoom?.fit(),
+      arrowleft: arrow(-1, 0, () => step(-1)),
+      arrowright: arrow(1, 0, () => step(1)),
+      arrowup: arrow(0, -1, () => chooseNext(-1)),
+      arrowdown: arrow(0, 1, () => chooseNext(1)),
     },
     signal,
     { within: dialog },
   );
-  on("changed", signal, () => picture && reload());
+  on("changed", signal, () => picture && (reloading = reload()));
   signal.addEventListener("abort", () => stage?.stop?.());
   return show();
 }
+
+/** Open the viewer on one of a few faces. */
+export const viewFaces = (faces, index) =>
+  openViewer({ total: faces.length, fetch() {}, peek: (at) => faces[at] }, index);
+
+const changedNotice = () =>
+  h(
+    "div.alert",
+    {},
+    h("p", {}, "This file was changed after the last scan, so its faces are not marked."),
+    button({ label: "Scan again", run: () => command("scan") }),
+  );
 
 function caption({ path, taken }) {
   return [

@@ -1,112 +1,186 @@
-// Photos and videos that show all the chosen people.
+// Photos and videos by who is in them, when they were taken and where they are.
 
-import { address, get, getIfThere, upload } from "../api.js";
-import { Cursor } from "../cursor.js";
-import { fill, h } from "../dom.js";
-import { timeBadge } from "../faces.js";
-import { Grid } from "../grid.js";
-import { icon } from "../icons.js";
-import { bindKeys } from "../keys.js";
-import { nameBox } from "../namebox.js";
-import { portrait, sharpening } from "../portraits.js";
-import { dismissToast, toast } from "../toast.js";
-import { openViewer } from "../viewer/viewer.js";
-import { button, heading, notice } from "../widgets.js";
-import { counted, dayOf, fileName, labelOf } from "../words.js";
+import { pictureGrid } from "../grid/pictures.js";
+import { ask } from "../parts/dialogs.js";
+import { fill, h, latest } from "../parts/dom.js";
+import { icon } from "../parts/icons.js";
+import { bindKeys } from "../parts/keys.js";
+import { dismissToast, toast } from "../parts/messages.js";
+import { nameBox } from "../parts/namebox.js";
+import { button, download, heading, notice, textBox } from "../parts/widgets.js";
+import { counted, labelOf } from "../parts/words.js";
+import { address, get, getIfThere, upload } from "../server/api.js";
+import { portrait } from "../server/portraits.js";
+import { on, status } from "../server/state.js";
+import { currentSearch, forgetFolder, isBlank, seek } from "./search.js";
 
-const THUMBNAIL_SIDE = 640;
 const SUGGESTED = 12;
-let wasTyping = false;
-
-// The address holds a group of ids for each person sought, as in "#/find/3+7,12".
-const groupsIn = (part) => part.match(/\d+(,\d+)*/g) ?? [];
-const sought = () => (location.hash.startsWith("#/find/") ? groupsIn(location.hash) : []);
-const seek = (groups) =>
-  (location.hash = ["#/find", [...new Set(groups)].join("+")].filter(Boolean).join("/"));
 
 export async function findByPhoto(file) {
-  toast("Looking for that face…");
-  const people = await upload("people-like", file);
-  if (!people.length) return toast("No one in the library looks like that face.");
+  toast("Looking for the faces in that photo…");
+  const faces = await upload("people-in", file);
+  if (!faces.some(({ people }) => people.length)) {
+    const which = faces.length > 1 ? `any of those ${faces.length} faces` : "that face";
+    return toast(`No one in the library looks like ${which}.`);
+  }
   dismissToast();
-  seek([...sought(), people.join()]);
+  const face = faces.length > 1 ? await chooseFace(faces) : faces[0];
+  if (face) seek({ of: [...currentSearch().of, face.people.map(({ id }) => id).join()] });
 }
 
-export async function findView(root, part, signal) {
-  const groups = groupsIn(part);
-  const [count, chips, suggestions] = [h("p.quiet"), h("div.chips"), h("div.chips.suggested")];
-  const grid = new Grid({
-    kind: "photos",
-    label: "Photos",
-    signal,
-    render: tile,
-    load: (window) => get("pictures", { of: groups, ...window }),
-    empty: () =>
-      groups.length
-        ? notice("search", "Nothing found", "No photo or video shows all of these people.")
-        : notice(
-            "photo",
-            "Whom are you looking for?",
-            "Choose one or more people, or drop a photo of someone anywhere on this page.",
-            suggestions,
-          ),
-  });
-  new Cursor(grid);
-  grid.body.addEventListener("click", ({ target }) => {
-    if (target.closest(".tile"))
-      openViewer(grid.list, target.closest(".cell").index, (hit) => hit.face);
-  });
-  grid.addEventListener("refreshed", () =>
-    fill(
-      count,
-      groups.length
-        ? `${counted(grid.list.total, "result")}, the newest first`
-        : "Photos and videos that show people together.",
+function chooseFace(faces) {
+  const choice = (answer, face) =>
+    h(
+      "button",
+      { type: "button", disabled: !face.people.length, onclick: () => answer(face) },
+      h("span.tile", {}, h("img", { alt: "", src: `data:image/jpeg;base64,${face.portrait}` })),
+      h("bdi", {}, face.people.length ? labelOf(face.people[0]) : "Not in the library"),
+    );
+  return ask("Which face?", (answer) =>
+    h(
+      "div.offered",
+      {},
+      faces.map((face) => choice(answer, face)),
     ),
   );
+}
 
-  const box = nameBox({
-    label: "Add a person",
-    known: true,
-    choose(person) {
-      wasTyping = true;
-      seek([...groups, String(person.id)]);
-    },
+export async function findView(root, _, signal) {
+  const [count, remarks, suggestions] = [h("p.quiet"), h("div.remarks"), h("div.chips.suggested")];
+  const zip = download("Download as zip", "");
+  const query = () => (isBlank(currentSearch()) ? null : currentSearch());
+  const grid = pictureGrid({ query, empty, signal, counted: remark });
+
+  function empty() {
+    if (!isBlank(currentSearch()))
+      return notice("search", "Nothing found", "No photo or video fits this search.");
+    suggest(suggestions);
+    const advice = "Choose one or more people, or drop a photo of someone anywhere on this page.";
+    return notice("photo", "Whom are you looking for?", advice, suggestions);
+  }
+
+  function remark({ near_misses: near, undated }) {
+    const { maybe, since, until } = currentSearch();
+    const show = (label, value) => button({ label, run: () => seek({ maybe: value }) });
+    fill(
+      remarks,
+      maybe
+        ? h(
+            "p",
+            {},
+            "These are near misses. Open one to say who it is.",
+            show("Back to the results", null),
+          )
+        : near > 0 &&
+            h("p", {}, `${counted(near, "more picture")} may fit.`, show("See near misses", 1)),
+      (since || until) &&
+        undated > 0 &&
+        h("p", {}, `${counted(undated, "picture")} may be missed, for want of a real date.`),
+    );
+  }
+
+  grid.addEventListener("refreshed", () => {
+    const search = currentSearch();
+    const found = `${counted(grid.list.total, search.maybe ? "near miss" : "result", search.maybe ? "near misses" : "results")}, the newest first`;
+    fill(count, isBlank(search) ? "Photos and videos that show people together." : found);
+    zip.hidden = !grid.list.total || Boolean(search.maybe);
+    zip.href = address("pictures/zip", search);
   });
+
+  const people = {
+    of: peopleField("of", "Add a person"),
+    any: peopleField("any", "At least one of"),
+    without: peopleField("without", "Without"),
+  };
+  const texts = {
+    since: textField("since", "From", "2015 or 2015-06-30"),
+    until: textField("until", "To", "2019-12"),
+    folder: textField("folder", "In the folder", status.folders[0], update),
+  };
+  const only = h("input", { type: "checkbox", onchange: () => seek({ only: only.checked && 1 }) });
+  const labelled = (label, field) =>
+    h("div.field", {}, h("small", { "aria-hidden": "true" }, label), field);
+  const filters = h(
+    "div.filters",
+    { hidden: true },
+    labelled("At least one of", people.any),
+    labelled("Without", people.without),
+    labelled("From", texts.since),
+    labelled("To", texts.until),
+    labelled("In the folder", texts.folder),
+    h("label.check", {}, only, "No one else is in it"),
+  );
+  const toggle = button({
+    label: "Filters",
+    icon: "filter",
+    run: () => showFilters(filters.hidden),
+  });
+
+  function showFilters(shown) {
+    filters.hidden = !shown;
+    toggle.ariaExpanded = shown;
+  }
+
+  // The view stays as the address changes, so that typing can go on.
+  async function update() {
+    const search = currentSearch();
+    const { any, without, since, until, folder } = search;
+    const isFiltered = any.length || without.length || since || until || folder || search.only;
+    showFilters(Boolean(isFiltered) || !filters.hidden);
+    only.checked = Boolean(search.only);
+    for (const [name, field] of Object.entries(texts)) field.show(search[name] ?? "");
+    await Promise.all([grid.start(), ...Object.values(people).map((field) => field.show())]);
+    await grid.tallying;
+  }
+
   const picker = h("input", { type: "file", hidden: true });
   picker.onchange = () => findByPhoto(picker.files[0]).finally(() => (picker.value = ""));
   const byPhoto = { label: "Search by photo", icon: "photo", key: "P", run: () => picker.click() };
-  const type = () => box.firstChild.focus();
-  bindKeys({ "/": type, p: byPhoto.run }, signal);
+  bindKeys({ "/": () => people.of.querySelector("input").focus(), p: byPhoto.run }, signal);
+  on("changed", signal, () => Object.values(people).forEach((field) => field.show()));
+  signal.addEventListener("abort", forgetFolder);
+  zip.hidden = true;
   fill(
     root,
-    heading("Find", count),
-    h(
-      "div.controls",
-      {},
-      h("div.search.wide", {}, icon("search"), chips, box),
-      button(byPhoto),
-      picker,
-    ),
+    heading("Find", count, zip),
+    h("div.controls", {}, people.of, toggle, button(byPhoto), picker),
+    filters,
+    remarks,
     grid.element,
   );
-  if (wasTyping) type();
-  wasTyping = false;
-  await Promise.all([
-    grid.start(),
-    groups.length ? showChosen(chips, groups) : suggest(suggestions),
-  ]);
+  root.readdress = update;
+  await update();
 }
 
-async function showChosen(chips, groups) {
-  const people = await Promise.all(groups.map((group) => getIfThere(`people/${parseInt(group)}`)));
-  const remove = (group) => seek(groups.filter((other) => other !== group));
-  fill(
-    chips,
-    groups.map((group, at) =>
-      chip(people[at] ?? { id: parseInt(group) }, () => remove(group), true),
-    ),
+/** The people chosen for one part of the search, and a box that adds to them. */
+function peopleField(part, label) {
+  const chips = h("div.chips");
+  const groups = () => currentSearch()[part];
+  const choose = ({ id }) => seek({ [part]: [...groups(), String(id)] });
+  const remove = (group) => seek({ [part]: groups().filter((other) => other !== group) });
+  const chipFor = async (group) => {
+    const id = parseInt(group);
+    return chip((await getIfThere(`people/${id}`)) ?? { id }, () => remove(group), true);
+  };
+  const show = latest(
+    () => Promise.all(groups().map(chipFor)),
+    (found) => fill(chips, found),
   );
+  const placeholder = "Add a person";
+  const box = nameBox({ label, placeholder, known: true, choose });
+  return Object.assign(h("div.search.wide", {}, part === "of" && icon("search"), chips, box), {
+    show,
+  });
+}
+
+function textField(part, label, placeholder, changed) {
+  const input = textBox({ placeholder, "aria-label": label });
+  input.onchange = () => {
+    seek({ [part]: input.value.trim() || null });
+    changed?.();
+  };
+  const show = (text) => input === document.activeElement || (input.value = text);
+  return Object.assign(h("div.search", {}, input), { show });
 }
 
 async function suggest(chips) {
@@ -114,7 +188,7 @@ async function suggest(chips) {
   const { items } = named.total ? named : await get("people", { limit: SUGGESTED });
   fill(
     chips,
-    items.map((person) => chip(person, () => seek([String(person.id)]))),
+    items.map((person) => chip(person, () => seek({ of: [String(person.id)] }))),
   );
 }
 
@@ -126,23 +200,4 @@ function chip(person, onclick, removes) {
     h("bdi", {}, labelOf(person)),
     removes && icon("close"),
   );
-}
-
-function tile({ path, day, size, face }) {
-  const ms = Math.floor((face.moment ?? 0) * 1000);
-  const images = sharpening(
-    face.id,
-    address(`pictures/${face.picture}/preview`, { side: THUMBNAIL_SIDE, ms }),
-  );
-  const [x, y, width, height] = face.box;
-  images[1].style.objectPosition = `${(100 * (x + width / 2)) / size[0]}% ${(100 * (y + height / 2)) / size[1]}%`;
-  return [
-    h(
-      "button.tile",
-      { type: "button", "aria-label": fileName(path), title: path },
-      images,
-      timeBadge(face),
-    ),
-    h("small", {}, dayOf(day)),
-  ];
 }

@@ -1,11 +1,16 @@
-// Folders to scan, and the export of names. An empty library begins here.
+// The library's state, its folders, and ways to take its names elsewhere. An empty one begins here.
 
-import { fill, h } from "../dom.js";
-import { icon } from "../icons.js";
-import { outcomeOf } from "../jobs.js";
-import { command, on, stage, status } from "../state.js";
-import { button, heading, notice, textBox } from "../widgets.js";
+import { askIfSure } from "../parts/dialogs.js";
+import { fill, h, latest } from "../parts/dom.js";
+import { icon } from "../parts/icons.js";
+import { button, download, heading, live, notice, textBox } from "../parts/widgets.js";
+import { counted } from "../parts/words.js";
+import { address, get } from "../server/api.js";
+import { act, command } from "../server/changes.js";
+import { on, stage, status } from "../server/state.js";
+import { isBadNews, outcomeOf } from "../strips.js";
 
+const WHEN = { dateStyle: "medium", timeStyle: "short" };
 let lastTried = null; // so that a slip of the finger can be mended
 
 function folderForm(value, label) {
@@ -28,40 +33,54 @@ function folderForm(value, label) {
   );
 }
 
-/** An element that is built anew whenever what `watch` returns changes. */
-function live(signal, watch, build) {
-  const element = h("div.live");
-  let seen = null;
-  function update() {
-    const now = JSON.stringify([watch()]);
-    if (now !== seen) fill(element, build());
-    seen = now;
-  }
-  on("status", signal, update);
-  update();
-  return element;
+/** A folded list of `[path, remark]`, of which there are `total`. */
+function fileList(title, files, total = files.length) {
+  const line = ([path, remark]) => h("li", {}, h("bdi", {}, path), remark && `: ${remark}`);
+  const rest = total - files.length;
+  return (
+    total > 0 &&
+    h(
+      "details",
+      {},
+      h("summary", {}, title),
+      h("ul", {}, files.map(line), rest > 0 && h("li", {}, `and ${counted(rest, "more", "more")}`)),
+    )
+  );
 }
+
+const paths = (files = []) => files.map((path) => [path]);
+
+const skipList = (title, { skipped = [], skips = 0 }) =>
+  fileList(
+    title,
+    skipped.map(({ path, reason }) => [path, reason]),
+    skips,
+  );
 
 function report(kind, signal) {
   const ended = () => (status.job?.kind === kind && !status.job.stage ? status.job : null);
-  return live(signal, ended, () => {
+  return live("status", signal, ended, () => {
     if (!ended()) return [];
-    const { skips, skipped, notice: warning } = ended().result ?? {};
-    const line = ({ path, reason }) => h("li", {}, h("bdi", {}, path), `: ${reason}`);
+    const result = ended().result ?? {};
+    const change = ({ path, was, now }) => [path, `${was} is now ${now ?? "unnamed"}`];
     return [
       h(
-        ended().error ? "p.report.error" : "p.report",
+        isBadNews(ended()) ? "p.report.error" : "p.report",
         {},
         outcomeOf(ended()),
-        warning && ` ${warning}`,
+        result.notice && ` ${result.notice}`,
       ),
-      skips > 0 &&
-        h(
-          "details",
-          {},
-          h("summary", {}, "Which files were skipped, and why"),
-          h("ul", {}, skipped.map(line)),
-        ),
+      skipList("Which files were skipped, and why", result),
+      fileList(
+        "Kinds of file that mien cannot read",
+        Object.entries(result.other_types ?? {}).map(([type, count]) => [
+          type,
+          counted(count, "file"),
+        ]),
+      ),
+      fileList("Left out, since you removed them before", paths(result.left_out)),
+      fileList("Whose name changed", result.renamed?.map(change) ?? []),
+      fileList("Files that still hold the name", paths(result.sidecars)),
     ];
   });
 }
@@ -79,53 +98,102 @@ export function welcomeView(root, _, signal) {
     notice(
       "search",
       "Looking for faces…",
-      "People appear here when the scan is done. A large archive takes a while.",
+      "The first people appear here soon. You can name them while the scan goes on.",
     );
-  fill(
-    root,
-    h(
-      "div.welcome",
-      {},
-      live(
-        signal,
-        () => !stage(),
-        () => (stage() ? wait() : begin()),
-      ),
-      report("scan", signal),
-    ),
+  const content = live(
+    "status",
+    signal,
+    () => !stage(),
+    () => (stage() ? wait() : begin()),
+  );
+  fill(root, h("div.welcome", {}, h("h1.unseen", {}, "Welcome"), content, report("scan", signal)));
+}
+
+async function removeFolder({ path, files }) {
+  const warning = `Its ${counted(files, "file")} will leave the library. The files are not changed.`;
+  if (await askIfSure(`Remove ${path}?`, warning, "Remove"))
+    await act("drop", { folder: path }, `Remove ${path}`);
+}
+
+function folderRow(folder) {
+  const { path, present, files } = folder;
+  const state = present ? counted(files, "file") : "Not there; its names are kept";
+  const remove = button({ label: "Remove", style: "text", run: () => removeFolder(folder) });
+  remove.ariaLabel = `Remove ${path}`;
+  return h(
+    present ? "li" : "li.absent",
+    {},
+    icon(present ? "folder" : "warning"),
+    h("div", {}, h("bdi", {}, path), h("small", {}, state)),
+    remove,
   );
 }
 
+function facts({ files, faces, people, named, missing, model, last_scan: scanned }) {
+  const rows = {
+    Files: files,
+    Faces: faces,
+    People: people,
+    Named: named,
+    "Files away": missing || null,
+    Model: model,
+    "Last scan": scanned && new Date(scanned).toLocaleString(undefined, WHEN),
+  };
+  return Object.entries(rows)
+    .filter(([, value]) => value != null)
+    .map(([label, value]) =>
+      h("div", {}, h("dt", {}, label), h("dd", {}, value.toLocaleString("en"))),
+    );
+}
+
+const panel = (title, text, action, ...rest) =>
+  h(
+    "section.panel",
+    {},
+    h("header", {}, h("div", {}, h("h2", {}, title), h("p.quiet", {}, text)), action),
+    rest,
+  );
+
 export function libraryView(root, _, signal) {
-  const folders = () =>
-    h(
-      "ul.folders",
-      {},
-      status.folders.map((path) => h("li", {}, icon("folder"), h("bdi", {}, path))),
-    );
-  const panel = (title, text, action, ...rest) =>
-    h(
-      "section.panel",
-      {},
-      h("header", {}, h("div", {}, h("h2", {}, title), h("p.quiet", {}, text)), button(action)),
-      rest,
-    );
+  const [totals, folders, unreadable] = [h("dl.panel.facts"), h("ul.folders"), h("div.live")];
+  const load = latest(
+    () => get("library"),
+    (found) => {
+      fill(totals, facts(found));
+      fill(folders, found.folders.map(folderRow));
+      fill(
+        unreadable,
+        skipList(`${counted(found.skips, "file")} cannot be read`, found),
+        fileList("What scans leave out", paths(found.dropped)),
+      );
+    },
+  );
+  on("changed", signal, load);
   fill(
     root,
     heading("Library", h("p.quiet", {}, "Where the photos come from, and where the names go.")),
+    report("forget", signal),
+    totals,
     panel(
       "Folders",
       "A scan reads only new and changed files, and keeps everything that you have said.",
-      { label: "Scan again", icon: "again", run: () => command("scan") },
-      live(signal, () => status.folders, folders),
+      button({ label: "Scan again", icon: "again", run: () => command("scan") }),
+      folders,
       folderForm("", "Add and scan"),
       report("scan", signal),
+      unreadable,
     ),
     panel(
       "Take the names elsewhere",
       "Writes a small XMP file beside each photo with a named face, for programs such as digiKam and immich. The photos are not changed.",
-      { label: "Export to XMP", icon: "export", run: () => command("export") },
+      button({ label: "Export to XMP", icon: "export", run: () => command("export") }),
       report("export", signal),
     ),
+    panel(
+      "Backup",
+      "One file with every face, name and correction. Keep it private, and delete it if you have someone forgotten.",
+      download("Download a backup", address("backup")),
+    ),
   );
+  return load();
 }

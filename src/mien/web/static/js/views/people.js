@@ -1,28 +1,25 @@
 // Everyone at a glance, with a box for each name; and the faces that belong to no one.
 
-import { get } from "../api.js";
-import { FACE_COMMANDS, ignorePeople, mergePeople, namePerson } from "../corrections.js";
-import { fill, h } from "../dom.js";
-import { faceGrid } from "../faces.js";
-import { Grid } from "../grid.js";
-import { icon } from "../icons.js";
-import { bindKeys } from "../keys.js";
-import { nameBox } from "../namebox.js";
-import { portrait } from "../portraits.js";
-import { Selection, tick } from "../selection.js";
-import { on, status } from "../state.js";
-import { heading, notice, tabs, textBox } from "../widgets.js";
-import { counted, labelOf } from "../words.js";
+import { FACE_COMMANDS, ignorePeople, mergePeople } from "../corrections.js";
+import { faceGrid } from "../grid/faces.js";
+import { Grid } from "../grid/grid.js";
+import { Selection, tick } from "../grid/selection.js";
+import { ownNameBox } from "../naming.js";
+import { fill, h } from "../parts/dom.js";
+import { icon } from "../parts/icons.js";
+import { bindKeys, expectText } from "../parts/keys.js";
+import { heading, notice, tabs, textBox } from "../parts/widgets.js";
+import { counted, labelOf } from "../parts/words.js";
+import { get } from "../server/api.js";
+import { portrait } from "../server/portraits.js";
+import { on, status } from "../server/state.js";
+import { ignoredGrid } from "./ignored.js";
 
 let search = ""; // kept out of the address, and so out of the browser's history
 
-const LOOSE = {
-  single: ["No single faces", "Faces that look like no other would be here."],
-  ignored: ["Nothing is ignored", "Faces that you ignore wait here. Naming one brings it back."],
-};
-
 export function peopleView(root, part, signal) {
-  const content = Object.hasOwn(LOOSE, part) ? looseFaces(part, signal) : everyone(part, signal);
+  const build = part === "single" ? singleFaces : part === "ignored" ? ignoredGrid : everyone;
+  const content = build(signal, part === "named" || null);
   const links = tabs(
     ["Everyone", "#/people"],
     ["Named", "#/people/named"],
@@ -45,8 +42,10 @@ function progress(signal) {
     const share = faces ? Math.floor((100 * done) / faces) : 0;
     fill(
       line,
-      h("progress", { value: share, max: 100, "aria-label": "Faces with a name" }),
-      `${named.toLocaleString("en")} of ${counted(people, "person", "people")} named · ${share}% of their faces`,
+      people > 0 && [
+        h("progress", { value: share, max: 100, "aria-label": "Faces with a name" }),
+        `${named.toLocaleString("en")} of ${counted(people, "person", "people")} named · ${share}% of their faces`,
+      ],
     );
   }
   on("status", signal, update);
@@ -54,13 +53,12 @@ function progress(signal) {
   return line;
 }
 
-function looseFaces(part, signal) {
-  const { name, ignore } = FACE_COMMANDS;
-  const commands = part === "single" ? [name, ignore] : [name];
+function singleFaces(signal) {
   const { grid } = faceGrid({
-    route: `faces/${part}`,
-    commands,
-    empty: () => notice("people", ...LOOSE[part]),
+    route: "faces/single",
+    commands: [FACE_COMMANDS.name, FACE_COMMANDS.ignore],
+    empty: () =>
+      notice("people", "No single faces", "Faces that look like no other would be here."),
     signal,
   });
   return {
@@ -69,11 +67,10 @@ function looseFaces(part, signal) {
   };
 }
 
-function everyone(part, signal) {
-  const named = part === "named" || null;
+function everyone(signal, named) {
   const load = (window) => get("people", { search, named, ...window });
   const grid = new Grid({ kind: "people", label: "People", load, render: card, empty, signal });
-  const { cursor } = new Selection(grid, {
+  const selection = new Selection(grid, {
     open: (person) => (location.hash = `#/person/${person.id}`),
     commands: [
       { label: "Merge", icon: "merge", key: "M", run: mergePeople },
@@ -81,27 +78,18 @@ function everyone(part, signal) {
       { ...FACE_COMMANDS.ignore, run: ignorePeople },
     ],
   });
+  const { cursor } = selection;
 
   function card(person) {
-    // The next box takes the focus at once, so that one name can follow another.
+    // The next box takes the focus at once, so that one name can follow another. After the last
+    // unnamed person it goes to the search box, where typing on costs no one their name.
     function next() {
-      const { index } = box.closest(".cell");
-      if (grid.list.peek(index + 1)?.name === null) cursor.moveTo(index + 1, "input");
-      else cursor.moveTo(index);
+      const index = box.closest(".cell").index + 1;
+      const following = grid.cellAt(index)?.item;
+      if (following && (person.name || !following.name)) cursor.moveTo(index, "input");
+      else input.focus({ preventScroll: true });
     }
-    const choose = (choice) => {
-      next();
-      return namePerson(person, choice);
-    };
-    const box = nameBox({
-      label: `Name of ${labelOf(person)}`,
-      value: person.name ?? "",
-      placeholder: "Add a name",
-      except: person.id,
-      verb: "Merge",
-      choose,
-      skip: next,
-    });
+    const box = ownNameBox(person, { label: `Name of ${labelOf(person)}`, next });
     return [
       h(
         "button.tile",
@@ -116,6 +104,8 @@ function everyone(part, signal) {
 
   function empty() {
     if (search) return notice("search", "No one has that name", "Try a part of it.");
+    if (status.away.length)
+      return notice("folder", "No one can be shown", "Their files are away. The names are kept.");
     if (named)
       return notice("people", "No one is named yet", "Under Everyone, type a name below a face.");
     return notice("people", "No people yet", "They appear when a scan has found faces.");
@@ -129,15 +119,21 @@ function everyone(part, signal) {
   });
   input.addEventListener("input", () => {
     search = input.value;
-    grid.refresh();
+    selection.clear(); // or a command would reach people who are no longer in sight
+    grid.refresh().then(() => selection.clear());
   });
-  input.addEventListener("keydown", (event) => {
-    if (!["Enter", "ArrowDown", "Escape"].includes(event.key)) return;
+  input.addEventListener("keydown", async (event) => {
+    if (!["ArrowDown", "Escape"].includes(event.key)) return;
     event.preventDefault();
     input.blur();
-    grid.refresh().then(() => cursor.moveTo(0));
+    await grid.refreshing;
+    if (document.activeElement === document.body) cursor.moveTo(0);
   });
-  bindKeys({ "/": () => input.select(), n: () => cursor.moveTo(cursor.index, "input") }, signal);
+  grid.addEventListener("drawn", () => {
+    for (const cell of grid.body.children) cell.querySelector(".namebox").follow(cell.item);
+  });
+  const name = () => (grid.list.total ? cursor.moveTo(cursor.index, "input") : expectText());
+  bindKeys({ "/": () => input.select(), n: name }, signal);
   return { grid, tool: h("label.search", {}, icon("search"), input) };
 }
 

@@ -1,89 +1,153 @@
-// One person's faces, the most doubtful first.
+// One person: their faces, the least like them first, or their best faces of each year.
 
-import { getIfThere } from "../api.js";
-import { FACE_COMMANDS, namePerson, splitPerson } from "../corrections.js";
-import { askWho } from "../dialogs.js";
-import { fill, h, latest } from "../dom.js";
-import { faceGrid } from "../faces.js";
-import { bindKeys } from "../keys.js";
-import { nameBox } from "../namebox.js";
-import { portrait } from "../portraits.js";
-import { on } from "../state.js";
-import { button, keysOf, notice } from "../widgets.js";
-import { counted, labelOf } from "../words.js";
+import {
+  FACE_COMMANDS,
+  forgetPerson,
+  ignorePeople,
+  joinPeople,
+  onPerson,
+  splitPerson,
+} from "../corrections.js";
+import { faceGrid } from "../grid/faces.js";
+import { ownNameBox } from "../naming.js";
+import { ask, askWho } from "../parts/dialogs.js";
+import { fill, h, latest } from "../parts/dom.js";
+import { bindKeys, expectText } from "../parts/keys.js";
+import { button, keysOf, notice, tabs } from "../parts/widgets.js";
+import { counted, labelOf } from "../parts/words.js";
+import { getIfThere } from "../server/api.js";
+import { portrait } from "../server/portraits.js";
+import { on } from "../server/state.js";
+import { viewFaces } from "../viewer/viewer.js";
 
 export function personView(root, part, signal) {
-  const id = Number(part);
-  const header = h("header.heading.person");
-  const { confirm, reject, move, ignore } = FACE_COMMANDS;
-  const { grid, selection } = faceGrid({
-    route: `people/${id}/doubtful`,
-    commands: [confirm, reject, move, ignore],
-    empty: () =>
-      notice(
-        "people",
-        "No faces are left here",
-        "They were moved, or merged into someone else.",
-        h("a.button.primary", { href: "#/people" }, "See everyone"),
-      ),
-    signal,
-  });
-  let person;
+  const id = parseInt(part) || 0;
+  const content = (part.endsWith("/years") ? throughTheYears : allFaces)(id, signal);
+  const [cover, title, size] = [h("div.cover"), h("h1.unseen"), h("p.quiet")];
+  let person, box;
 
-  async function rename(choice) {
-    const kept = choice && (await namePerson(person, choice));
-    if (kept && kept !== id) location.replace(`#/person/${kept}`);
+  const follow = (kept) => kept === id || signal.aborted || location.replace(`#/person/${kept}`);
+
+  async function merge(shown) {
+    const other = await askWho(`Merge ${labelOf(shown)} with…`, { known: true, except: () => id });
+    const receipt = other && (await joinPeople(shown, other));
+    if (receipt) follow(receipt.result);
   }
 
-  const merge = async () =>
-    rename(await askWho(`Merge ${labelOf(person)} with…`, { known: true, except: id }));
+  const ifShown = (run) => () => (person ? run(person) : expectText());
   const commands = [
     { label: "Photos", icon: "photo", key: "F", run: () => (location.hash = `#/find/${id}`) },
-    { label: "Merge with…", icon: "merge", key: "J", run: () => person && merge() },
-    { label: "Split…", icon: "split", key: "S", run: () => person && splitPerson(person) },
+    { label: "Merge with…", icon: "merge", key: "J", run: ifShown(merge) },
+    { label: "Split…", icon: "split", key: "S", run: ifShown(splitPerson) },
+    { label: "More", icon: "more", style: "bare", run: ifShown(offerMore) },
   ];
-  const controls = h(
-    "div.controls",
+  const header = h(
+    "header.heading.person",
     {},
-    h("p.quiet", {}, "The most doubtful faces come first. Select those that are wrong."),
-    button({ label: "Select all", style: "text", run: () => selection.selectAll() }),
+    cover,
+    h("div.titles", {}, title, size),
+    h("div.row", {}, commands.map(button)),
   );
+  const links = tabs(["Faces", `#/person/${id}`], ["Through the years", `#/person/${id}/years`]);
+  const controls = h("div.controls", {}, links, content.tools);
 
   const load = latest(
     () => getIfThere(`people/${id}`),
     (found) => {
-      const input = header.querySelector("input:focus");
-      const isTyping = input && input.value !== input.defaultValue;
-      if (isTyping || JSON.stringify(found) === JSON.stringify(person)) return;
+      if (!found && box?.input === document.activeElement) return; // typing goes on
       person = found;
       header.hidden = controls.hidden = !person;
       if (!person) return;
-      const name = nameBox({
-        label: "Name",
-        value: person.name ?? "",
-        placeholder: "Add a name",
-        except: id,
-        verb: "Merge",
-        choose: rename,
-      });
-      const size = `${counted(person.faces, "face")} in ${counted(person.files, "file")}`;
-      fill(
-        header,
-        portrait(person.cover),
-        h(
-          "div.titles",
-          {},
-          h("h1.unseen", {}, labelOf(person)),
-          name,
-          h("p.quiet", {}, person.name ? size : `${labelOf(person)} · ${size}`),
-        ),
-        h("div.row", {}, commands.map(button)),
-      );
+      if (!box) title.after((box = ownNameBox(person, { label: "Name", saved: follow })));
+      box.follow(person);
+      const counts = `${counted(person.faces, "face")} in ${counted(person.files, "file")}`;
+      fill(cover, portrait(person.cover));
+      fill(title, labelOf(person));
+      fill(size, person.name ? counts : `${labelOf(person)} · ${counts}`);
     },
   );
 
-  bindKeys({ ...keysOf(commands), n: () => header.querySelector("input")?.focus() }, signal);
+  bindKeys({ ...keysOf(commands), n: ifShown(() => box.input.focus()) }, signal);
   on("changed", signal, load);
-  fill(root, header, controls, grid.element);
-  return Promise.all([load(), grid.start()]);
+  fill(root, header, controls, content.element);
+  return Promise.all([load(), content.start()]);
+}
+
+async function offerMore(person) {
+  const name = labelOf(person);
+  const choices = [
+    person.name && [
+      "Take the name off",
+      "The faces stay together, with no name.",
+      () => onPerson("unname", person, `Take the name off ${name}`),
+    ],
+    ["Ignore", "For a stranger. They can be brought back.", () => ignorePeople([person])],
+    ["Forget…", "Erase them from the library, for good.", () => forgetPerson(person)],
+  ];
+  const run = await ask(name, (answer) =>
+    choices
+      .filter(Boolean)
+      .map(([label, text, chosen]) =>
+        h("div.choice", {}, button({ label, run: () => answer(chosen) }), h("small", {}, text)),
+      ),
+  );
+  await run?.();
+}
+
+const noFaces = () =>
+  notice(
+    "people",
+    "No faces are left here",
+    "They were moved, or merged into someone else.",
+    h("a.button.primary", { href: "#/people" }, "See everyone"),
+  );
+
+function allFaces(id, signal) {
+  const { confirm, reject, move, ignore, cover } = FACE_COMMANDS;
+  const { grid, selection } = faceGrid({
+    route: `people/${id}/doubtful`,
+    commands: [confirm, reject, move, ignore, cover],
+    empty: noFaces,
+    signal,
+  });
+  const tools = [
+    h("p.quiet", {}, "The least alike come first. Select any that are wrong."),
+    button({ label: "Select all", style: "text", run: () => selection.selectAll() }),
+  ];
+  return { element: grid.element, tools, start: () => grid.start() };
+}
+
+function throughTheYears(id, signal) {
+  const element = h("div.lifetime");
+  const start = latest(
+    () => getIfThere(`people/${id}/years`),
+    (years) => {
+      const everyFace = years?.flatMap(({ faces }) => faces) ?? [];
+      const tile = (face) =>
+        h(
+          "button.tile",
+          {
+            type: "button",
+            "aria-label": `Face ${face.id}`,
+            onclick: () => viewFaces(everyFace, everyFace.indexOf(face)),
+          },
+          portrait(face.id),
+        );
+      const section = ({ year, pictures, faces }) =>
+        h(
+          "section",
+          {},
+          h(
+            "a",
+            { href: `#/find/${id}${year ? `?since=${year}&until=${year}` : ""}` },
+            h("h2", {}, String(year ?? "No date")),
+            h("small", {}, counted(pictures, "picture")),
+          ),
+          h("div", {}, faces.map(tile)),
+        );
+      fill(element, years?.length ? years.map(section) : noFaces());
+    },
+  );
+  on("changed", signal, start);
+  return { element, start };
 }

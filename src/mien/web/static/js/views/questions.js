@@ -1,88 +1,98 @@
 // One question at a time, with one key for each answer.
 
-import { address } from "../api.js";
-import { fill, h, latest } from "../dom.js";
-import { bindKeys } from "../keys.js";
-import { portrait, sharpening } from "../portraits.js";
+import { DOUBLE_MS } from "../parts/clicks.js";
+import { fill, h, latest } from "../parts/dom.js";
+import { bindKeys } from "../parts/keys.js";
+import { button, heading, liveKeys, notice, tabs } from "../parts/widgets.js";
+import { counted, labelOf } from "../parts/words.js";
 import { Checks, nextPair } from "../questions.js";
-import { on } from "../state.js";
-import { button, heading, keysOf, notice, tabs } from "../widgets.js";
-import { openViewer } from "../viewer/viewer.js";
-import { PagedList } from "../paged.js";
-import { counted, labelOf } from "../words.js";
+import { address, get } from "../server/api.js";
+import { portrait, sharpening } from "../server/portraits.js";
+import { on } from "../server/state.js";
+import { viewFaces } from "../viewer/viewer.js";
 
 export function questionsView(root, part, signal) {
   const panel = h("div");
   const skipped = new Set();
-  const checks = new Checks(skipped, () => fill(panel, notice("search", "Checking every name…")));
-  let commands = [];
+  const checks = new Checks(skipped, () => question || fill(panel, checking()));
+  let question = null;
+  let isOpen = false; // the question in sight takes an answer
+  let isAnswering = false;
+  let timer;
 
   const show = latest(
-    async () => (part !== "names" && (await nextPair(skipped))) || checks.next(),
-    (question) => {
-      commands = question ? commandsFor(question) : [];
-      fill(panel, question ? card(question, commands) : ending());
+    async (isUnasked) => {
+      const shown = isUnasked && question?.key;
+      const next = (part !== "names" && (await nextPair(skipped, shown))) || checks.next(shown);
+      return [await next, shown];
+    },
+    ([next, shown]) => {
+      const looksSame = question && JSON.stringify(next) === JSON.stringify(question);
+      question = next;
+      if (!looksSame) fill(panel, question ? card(question, commands) : ending());
+      // A key that was meant for the question before must not answer this one.
+      setOpen(!shown || shown === question?.key);
+      if (!isOpen) timer = setTimeout(setOpen, DOUBLE_MS, true);
     },
   );
 
-  function commandsFor(question) {
-    // Until the next question shows, a second key must not answer this one again.
-    const once = (run) => async () => {
-      if (!commands.length) return;
-      const before = commands;
-      commands = [];
-      try {
-        if ((await run()) === false) commands = before;
-      } catch (error) {
-        commands = before;
-        throw error;
-      }
-    };
-    const skip = () => {
-      skipped.add(question.key);
-      return show();
-    };
-    const answers = question.answers.map((answer) => ({ ...answer, run: answer.run ?? skip }));
-    return [...answers, { label: "Skip", key: "S", style: "text", run: skip }].map((command) => ({
-      ...command,
-      run: once(command.run),
-    }));
+  function setOpen(value) {
+    clearTimeout(timer);
+    isOpen = value;
+    for (const one of panel.querySelectorAll(".answers button")) one.ariaDisabled = !isOpen;
   }
 
+  async function answer(at) {
+    if (!isOpen) return;
+    setOpen(false);
+    isAnswering = true;
+    try {
+      const chosen = question.answers[at];
+      if (!chosen) skipped.add(question.key);
+      else if ((await chosen.run()) && !question.key.startsWith("face")) checks.expire();
+    } finally {
+      isAnswering = false;
+    }
+    await show().catch((error) => {
+      setOpen(true);
+      throw error;
+    });
+  }
+
+  const commands = () =>
+    question
+      ? [...question.answers, { label: "Skip", key: "S", style: "text" }].map((command, at) => ({
+          ...command,
+          run: () => answer(at),
+        }))
+      : [];
+
   function ending() {
-    const again = (label, prepare) =>
-      button({
-        label,
-        run() {
-          prepare();
-          show();
-        },
-      });
+    function run() {
+      skipped.clear();
+      show();
+    }
     return notice(
       "check",
-      "No questions are left",
+      skipped.size ? "Only those that you skipped are left" : "No questions are left",
       "New ones come up as you name people and scan more photos.",
-      h(
-        "div.row",
-        {},
-        skipped.size > 0 && again(`Ask the ${skipped.size} skipped again`, () => skipped.clear()),
-        checks.heldBack > 0 &&
-          again(
-            `Look again at ${counted(checks.heldBack, "doubtful face")} that you confirmed`,
-            () => checks.includeAssigned(),
-          ),
-      ),
+      skipped.size > 0 && button({ label: `Ask the ${skipped.size} skipped again`, run }),
     );
   }
 
-  const byKey = (key) => [key, () => keysOf(commands)[key]?.()];
-  bindKeys(Object.fromEntries([..."ynms"].map(byKey)), signal);
-  on("undone", signal, () => checks.takeBack());
-  on("changed", signal, show);
+  bindKeys(liveKeys("ynms", commands), signal, { once: true });
+  on("changed", signal, ({ detail }) => {
+    if (isAnswering && detail.here) return;
+    checks.expire();
+    if (!isAnswering) show(!detail.here);
+  });
   const links = tabs(["Same person?", "#/questions"], ["Check names", "#/questions/names"]);
   fill(root, heading("Questions", h("p.quiet", {}, "The most useful come first."), links), panel);
   return show();
 }
+
+const checking = () =>
+  notice("search", "Checking every name…", null, h("progress", { "aria-label": "Checking" }));
 
 function card({ title, note, sides }, commands) {
   return h(
@@ -91,23 +101,26 @@ function card({ title, note, sides }, commands) {
     h("h2", {}, title),
     h("p.quiet", {}, note),
     h("div.sides", {}, sides.map(side)),
-    h("div.row.answers", {}, commands.map(button)),
+    h("div.row.answers", {}, commands().map(button)),
   );
 }
 
-function side({ face, person, samples = [], caption }) {
-  const open = (index) =>
-    openViewer(new PagedList(async () => ({ total: samples.length, items: samples })), index);
+function side({ person, face = person.cover, samples = [], caption }) {
   const sample = ({ id }, index) =>
     h(
       "button.tile",
-      { type: "button", "aria-label": `Face ${id}`, onclick: () => open(index) },
+      { type: "button", "aria-label": `Face ${id}`, onclick: () => viewFaces(samples, index) },
       portrait(id),
     );
+  const open = async () => viewFaces([await get(`faces/${face}`)], 0);
   return h(
     "figure",
     {},
-    h("div.tile", {}, sharpening(face, address(`faces/${face}/closeup`))),
+    h(
+      "button.tile",
+      { type: "button", "aria-label": `Open the picture of face ${face}`, onclick: open },
+      sharpening(face, address(`faces/${face}/closeup`)),
+    ),
     h(
       "figcaption",
       {},
