@@ -111,6 +111,31 @@ def test_a_question_that_makes_no_sense_says_why(album, options, cause):
         album.library.find(**options)
 
 
+def test_near_misses_are_counted_and_listed_until_they_are_settled(tmp_path):
+    album = Album(tmp_path)
+    album.add("with Cy.jpg", 1, 2)
+    album.fill(a=2, b=1, c=1)
+    library, near = album.library, album.face("b0.jpg")
+    library.name(album.face("a0.jpg").person, "Ada")
+    library.name(album.face("c0.jpg").person, "Cy")
+    with library._store.writing():  # no two test faces are alike enough to be a near miss
+        library._store.run(
+            "INSERT INTO candidate_pairs (face, other, likelihood, score) VALUES (?, ?, 0.5, 0.3)",
+            album.face("a0.jpg").id, near.id,
+        )  # fmt: skip
+    assert "2 more may show Ada; --maybe lists them." in album.run("find", "Ada").stderr
+    assert stems(library.find("Ada", maybe=True)) == ["b0", "with Cy"]
+    assert stems(library.find("Ada", maybe=True, only=True)) == ["b0"]
+    assert stems(library.find("Ada", "Cy", maybe=True)) == ["with Cy"]
+    assert (library.find("Ada", without="Cy").maybe, library.find(any=["Ada", "Cy"]).maybe) == (
+        1,
+        1,
+    )
+    library.apart("Ada", near.person)
+    assert (library.find("Ada").maybe, library.find("Ada", maybe=True)) == (0, [])
+    library.close()
+
+
 def test_an_edit_borrows_the_date_and_a_drive_that_is_away_is_counted(tmp_path):
     album = Album(tmp_path)
     original = album.save("IMG_20130630_101500.jpg", snapshot(0))

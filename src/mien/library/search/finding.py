@@ -10,6 +10,7 @@ from mien.errors import NotFoundError
 from mien.library.db.folders import as_indexed, remembered_folders
 from mien.library.db.session import Session, StrPath, absolute
 from mien.library.db.store import Store
+from mien.library.grouping.near_misses import near_misses
 from mien.library.recognise.who import people_meant
 from mien.library.search.query import DATED, UNDATED, Date, Query, date_prefix
 from mien.library.search.records import Findings, Found
@@ -43,12 +44,11 @@ def query_of(
 
 def with_near_misses(store: Store, query: Query) -> Query:
     """Fill in `near`, which `maybe` and `count_maybe` need."""
-    near = (tuple(face for one in group for face in _near(store, one)) for group in query.groups)
+    near = (
+        tuple(face for person in group for face, _ in near_misses(store, person))
+        for group in query.groups
+    )
     return replace(query, near=tuple(near))
-
-
-def _near(store: Store, person: int) -> list[int]:
-    return []
 
 
 def indexed_folder(store: Store, folder: StrPath) -> Path:

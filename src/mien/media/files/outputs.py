@@ -29,7 +29,7 @@ def check_output(source: Path | None, out: Path, force: bool) -> None:
             f"{out} is a mien library, and no output replaces one. Choose another name."
         )
     if not force:
-        raise MienError(f"{out} already exists. Choose another name, or replace it with --force.")
+        raise MienError(f"{out} already exists. Choose another name, or replace it with `force`.")
 
 
 def _is_library(path: Path) -> bool:
