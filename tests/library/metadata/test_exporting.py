@@ -246,6 +246,31 @@ def test_a_removed_region_rejects_the_right_namesake(album, namesakes, export):
     assert album.groups() == ["a0 a1", "b0", "b1"]
 
 
+@pytest.mark.parametrize(("people", "names"), [((0, 1), ["Ada", "Bea"]), ((2, 1), ["Bea"])])
+def test_a_sidecar_copied_to_another_picture_names_only_the_same_people(
+    album, pair, export, people, names
+):
+    album.add("other.jpg", *people)
+    (copy := album.folder / "other.jpg.xmp").write_bytes(pair.read_bytes())
+    album.scan()
+    export()
+    assert names_in(copy) == names
+
+
+@pytest.mark.parametrize("is_tag", [True, False])
+def test_names_outlast_dropping_their_folder_and_scanning_it_again(album, export, shown, is_tag):
+    if is_tag:
+        sidecar(album, "a0.jpg", middle("Ada"))
+    album.fill(a=1)
+    if not is_tag:
+        album.library.assign(album.face("a0.jpg"), "Ada")
+    export()
+    album.library.drop(album.folder)
+    album.scan()
+    export()
+    assert shown("a0.jpg") == names_in(album.folder / "a0.jpg.xmp") == ["Ada"]
+
+
 def test_a_dry_run_keeps_no_record(album, pair, export):
     album.library.name("Ada", "Cy")
     before = pair.read_bytes(), album.library._store.version()

@@ -1,5 +1,6 @@
 """What is changed in another program after an export is the user's latest word."""
 
+import re
 import shutil
 
 import pytest
@@ -147,16 +148,31 @@ def test_a_moved_box_is_left_where_it_was_put(album, pair, export, shown):
     assert shown() == [None, "Bea"]
 
 
+@pytest.mark.parametrize("scans_first", [True, False])
 @pytest.mark.parametrize("is_exported", [True, False])
-def test_an_imported_list_that_digikam_removes_stays_removed(album, export, is_exported):
+def test_an_imported_list_that_is_removed_stays_removed(album, export, is_exported, scans_first):
     tagged = packet("<xmp:Rating>3</xmp:Rating>", mwg(middle("Ada")))
     (sidecar := album.folder / "a0.jpg.xmp").write_bytes(tagged)
     album.fill(a=1)
     if is_exported:
         export()
     elsewhere(sidecar, remove=["Ada"])
+    if not scans_first:
+        assert export().written == []
     album.scan()
     assert export().written == [] and album.names() == {}
+
+
+def test_another_librarys_guess_is_no_correction(album, export, shown):
+    album.fill(a=1)
+    album.library.assign(album.face("a0.jpg"), "Ada")
+    album.add("a1.jpg", 0)
+    album.scan()
+    _, guessed = export().written
+    rewritten = guessed.read_bytes().replace(b"Ada", b"Bea")
+    saved_now(guessed, re.sub(rb"\w+(?=</mien:Export>)", b"another", rewritten))
+    album.scan()
+    assert shown("a1.jpg") == ["Ada?"]
 
 
 def test_a_renamed_persons_tags_still_follow_their_sidecars(album, shown):

@@ -32,6 +32,19 @@ class Comparison:
     def exported(self) -> list[Mention]:
         return [mention for mention in self.record.mentions if mention.role == "exported"]
 
+    @property
+    def is_exported(self) -> bool:
+        return bool(self.record.export or self.exported)
+
+    @property
+    def withdrawn(self) -> list[Mention]:
+        """The imported names that have gone, or that another program's new sidecar overrules."""
+        gone = list(self.removed)
+        if not self.is_exported:
+            gone += [one.was for one in self.names if one.was and not one.in_force]
+        standing = {(one.face, one.key) for one in self.names if one.in_force}
+        return [m for m in gone if m.role == "tag" and (self.face_of(m), m.key) not in standing]
+
     def face_of(self, mention: Mention) -> int | None:
         """The face that a mention was about, as this version of the shot has it."""
         if mention.face is None:

@@ -8,7 +8,9 @@ from mien.library.db import naming
 from mien.library.db.faces import add_box, delete_idle_boxes
 from mien.library.db.naming import name_key
 from mien.library.db.places import forgotten_places
-from mien.library.db.store import Store
+from mien.library.db.session import stored_thresholds
+from mien.library.db.store import CONFIRMED, Store
+from mien.library.db.vectors import load_faces
 from mien.library.metadata import mentions, namesakes, outside_corrections
 from mien.library.metadata.comparing import Comparison, compare
 from mien.library.metadata.listed_names import Listed
@@ -87,7 +89,7 @@ class _Import:
         self._comparison, self._path, self._tags = comparison, path, tags
         self._store, self._picture = comparison.store, comparison.picture
         self._has_forgotten = bool(forgotten_places(self._store, self._picture))
-        self._is_exported = bool(comparison.record.export or comparison.exported)
+        self._is_exported = comparison.is_exported
         self._is_new_file = not is_known
 
     def mentions(self) -> list[Mention]:
@@ -119,10 +121,28 @@ class _Import:
             return False
         if one.was.role == "hidden":
             return one.in_sidecar and not self._is_exported
+        if one.was.role == "exported":
+            return self._is_vouched_for(one, one.was)
         # With new pixels, a source that was saved again speaks of those.
         is_new_picture = self._comparison.record.picture != self._picture
         is_saved = one.renewed(one.was).changed_ns != one.was.changed_ns
-        return one.was.role != "exported" and is_new_picture and is_saved
+        return is_new_picture and is_saved
+
+    def _is_vouched_for(self, one: Listed, was: Mention) -> bool:
+        """Whether an exported name still holds in an edit that was not recognised as one.
+
+        It does if the face that it was written for is confirmed so, and looks like this one.
+        """
+        store, faces = self._store, (was.face, one.face)
+        if not (was.face and one.face) or self._comparison.face_of(was):
+            return False
+        confirmed = f"""SELECT 1 FROM faces JOIN people USING (person)
+            WHERE id = ? AND key = ? AND {CONFIRMED}"""
+        table = load_faces(store, "id IN (?, ?)", *faces)
+        if not store.value(confirmed, was.face, was.key) or not (table.quality > 0).all():
+            return False
+        thresholds = stored_thresholds(store)
+        return bool(thresholds.scores(*table.vectors) >= thresholds.verify)
 
     def _carried(self, one: Listed) -> Mention:
         """The mention of a name that is no news."""
@@ -145,21 +165,13 @@ class _Import:
         return was
 
     def _withdraw_tags(self) -> None:
-        """Delete the tags and captions whose names have gone, or that a new sidecar overrules."""
-        comparison, store = self._comparison, self._store
-        gone = list(comparison.removed)
-        if not self._is_exported:
-            gone += [one.was for one in comparison.names if one.was and not one.in_force]
-        standing = {(one.face, one.key) for one in comparison.names if one.in_force}
-        for mention in (mention for mention in gone if mention.role == "tag"):
-            face = comparison.face_of(mention)
-            if (face, mention.key) in standing:
-                continue
+        store = self._store
+        for mention in self._comparison.withdrawn:
             if mention.box:
                 store.run(
                     """DELETE FROM tags WHERE face = ?1
                     AND (key = ?2 OR instr(key, ?2 || char(10)) = 1)""",  # see `spelling_for`
-                    face, mention.key,
+                    self._comparison.face_of(mention), mention.key,
                 )  # fmt: skip
             else:
                 store.run(

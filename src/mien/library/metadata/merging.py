@@ -120,11 +120,17 @@ class Merge:
         return shown, kind == "video"
 
     def _corrected_elsewhere(self) -> set[int | None]:
+        """The faces of which the library has not yet heard another program's latest word."""
         noted = self._store.column(
             "SELECT face FROM outside_corrections JOIN faces ON id = face WHERE picture = ?",
             self._comparison.picture,
         )
-        return {*noted, *(face for correction in self.outside for face in correction.faces)}
+        untagged = map(self._comparison.face_of, self._comparison.withdrawn)
+        return {
+            *noted,
+            *(face for correction in self.outside for face in correction.faces),
+            *(face for face in untagged if face and last_said(self._store, face) is None),
+        }
 
     def _withhold_guesses(self, tags: Tags) -> None:
         """Other programs would take a guess on one of their unnamed regions for its name."""

@@ -54,8 +54,12 @@ def _of_region(
     ):
         return [], None  # only its box was moved
     exported = {mention.key for mention in comparison.exported}
-    # Another library's guess is no one's word, but an edited name may keep its mark of a guess.
-    rivals = [one for one in added if one.region and (is_removed or not one.region.guessed)]
+    rivals = [one for one in added if one.region]
+    # Another library's guess is no one's word; a name edited as text may keep its mark of a guess.
+    if guesses := [one for one in rivals if one.region and one.region.guessed]:
+        if any(one.listing.export != comparison.record.export for one in guesses):
+            return [], None
+        rivals = [one for one in rivals if is_removed or one not in guesses]
     on_face = (one for one in rivals if one.face == face)
     # After a turn, the old box may lie on another face, or another exported name on the old box.
     in_box = (one for one in rivals if one.lies_on(old) and one.key not in exported)
