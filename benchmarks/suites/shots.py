@@ -14,7 +14,7 @@ from benchmarks.report import Table
 from mien import Library
 from mien.media.video.reader import open_video
 
-_SEED = 1  # the thresholds were chosen on the photos of seed 0
+_SEED = 2  # the thresholds were chosen on the photos of the seeds before
 _PHOTOS = {"lfw/*/*.jpg": 16, "wider/*.jpg": 6, "ages/*.JPG": 8}
 _GAPS = 1, 3, 10  # frames
 _ONE_THREAD = ThreadPoolExecutor(1)

@@ -122,6 +122,7 @@ def join_faces(store: Store, face: int, other: int) -> None:
     for statement in _CONTRADICTED:
         store.run(statement, other)
     _mirror(store, other, SHARED_TABLES)
+    store.run(f"UPDATE faces SET settled = 0 WHERE id IN {LIST}", listed(members))
 
 
 def complete_versions(store: Store, face: int) -> list[int]:

@@ -38,6 +38,9 @@ _WORTH_STRAIGHTENING, _STRAIGHTENED = 0.85, 0.992
 _TILTS = np.setdiff1d(np.arange(-8, 9), 0)  # degrees
 # The error in the worst cell of a thumbnail, as a share of its contrast.
 _MOST_MISFIT = 0.5
+_FIT_NOISE = 0.3  # of the error that remains; a search gains as much by chance
+_THUMBNAIL_ERROR = 1.6  # in a scale, beside that of a clear face's portraits
+_CLEAR_WIDTH = 60  # pixels; smaller faces are aligned less exactly
 _UNTURNED, _MOST_STRAIGHTENED = 0.6, 20  # degrees
 _SLACK = 0.02  # of a picture's side, by which a move may be off at its edges
 ROUGH_SLACK = 0.15  # for a move from landmarks or boxes, which give the scale only roughly
@@ -96,16 +99,8 @@ def by_face(
     detail, alignment = compare_portraits(before.portrait, after.portrait, expected, pixels)
     exact = _FROM_CENTRES @ np.linalg.inv(frames[1]) @ alignment @ frames[0] @ _TO_CENTRES
     edit = _by_portraits(old, new, source, exact, move) if detail >= _SAME_DETAIL else None
-    # A crop that comes close to the face changes how its portrait is framed.
-    is_reframed = (
-        abs(_scale_of(expected) - 1) > 0.04 or np.abs(expected[:2] @ (64, 64, 1) - 64).max() > 6
-    )
-    if (
-        not (edit and edit.is_plain)
-        and is_reframed
-        and fit >= _UNFILTERED
-        and detail >= _SIMILAR_DETAIL
-    ):
+    is_close_crop = fit >= _UNFILTERED and detail >= _SIMILAR_DETAIL and _is_reframed(expected)
+    if is_close_crop and not (edit and edit.is_plain):
         edit = _by_fit(old, new, move, fit) or edit
     return edit and edit._replace(likeness=detail + fit)
 
@@ -130,13 +125,12 @@ def by_thumbnail(old: Picture, new: Preview, tried: Moves) -> Edit | None:
 def _by_fit(old: Picture, new: Preview, move: Move, fit: float) -> Edit | None:
     """Settle a move that only the thumbnail vouches for."""
     thumbnail, whole = square(old.thumbnail or b""), _whole_frame(old.size, new.size, move)
-    if whole is not None and 1 - new.likeness(thumbnail, old.size, whole[None])[0] <= 1.3 * (
-        1 - fit + 1e-4
-    ):
+    least = fit - _FIT_NOISE * (1 - fit) - 1e-4
+    if whole is not None and new.likeness(thumbnail, old.size, whole[None])[0] >= least:
         move = whole
     if new.misfit(thumbnail, old.size, move) > _MOST_MISFIT or not nested(old.size, new.size, move):
         return None
-    return Edit(move, fit, move is whole or _is_resized(old.size, new.size, move, 1.6))
+    return Edit(move, fit, move is whole or _is_resized(old.size, new.size, move, _THUMBNAIL_ERROR))
 
 
 def _by_portraits(
@@ -148,20 +142,23 @@ def _by_portraits(
     turn, width = abs(np.degrees(np.arctan2(c - b, a + d))), face.box[2] * _scale_of(exact)
     if turn > _MOST_STRAIGHTENED:
         return None
-    if turn > _UNTURNED:
+    error = max(1, _CLEAR_WIDTH / min(width, face.box[2]))
+    if turn > error * _UNTURNED:
         gain = np.array([(a + d, b - c), (c - b, a + d)]) / 2
         linear = gain @ _nearest_turn(exact[:2, :2])
         return Edit(moves_between(linear, centre[:2], (exact @ centre)[:2]), 0, False)
     whole = _whole_frame(old.size, new.size, fitted)
     if whole is not None and (
-        np.abs((exact - whole) @ centre).max() <= max(_IN_PLACE * width, 1, _scale_of(exact))
-        and abs(_scale_of(exact) / _scale_of(whole) - 1) <= _SLACK
+        np.abs((exact - whole) @ centre).max() <= error * _IN_PLACE * width
+        and abs(_scale_of(exact) / _scale_of(whole) - 1) <= error * _SLACK
     ):
         return Edit(whole, 0, True)
-    scale = 1 if abs(_scale_of(exact) - 1) <= _SAME_SCALE else _scale_of(fitted)
+    scale = 1 if abs(_scale_of(exact) - 1) <= error * _SAME_SCALE else _scale_of(fitted)
     move = moves_between(scale * _nearest_turn(exact[:2, :2]), centre[:2], (exact @ centre)[:2])
     slack = _SLACK / 2 if scale == 1 else _SLACK
-    is_plain = _is_resized(old.size, new.size, exact) and nested(old.size, new.size, move, slack)
+    is_plain = _is_resized(old.size, new.size, exact, error) and nested(
+        old.size, new.size, move, slack
+    )
     return Edit(move, 0, bool(is_plain))
 
 
@@ -198,10 +195,16 @@ def is_shifted(old: Size, new: Size, move: Move) -> bool:
     return whole is None or np.abs((move - whole) @ (*np.divide(old, 2), 1)).max() > max(new) / 200
 
 
-def _is_resized(old: Size, new: Size, move: Move, error: float = 1) -> bool:
+def _is_resized(old: Size, new: Size, move: Move, error: float) -> bool:
     """Whether a picture was cut pixel for pixel, or plainly made larger or smaller."""
     change = abs(np.log(_scale_of(move)))
     return sorted(old) != sorted(new) and not error * _SAME_SCALE < change < _OTHER_SCALE
+
+
+def _is_reframed(expected: Move) -> bool:
+    """Whether a portrait is cut differently, as where a crop comes close to the face."""
+    middle = np.array([64, 64, 1])
+    return abs(_scale_of(expected) - 1) > 0.04 or np.abs(expected @ middle - middle).max() > 6
 
 
 def _scale_of(move: Move) -> float:
