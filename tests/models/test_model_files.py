@@ -1,11 +1,8 @@
 import hashlib
 import json
-import os
 import shutil
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
@@ -21,65 +18,14 @@ from mien.models.runtime.onnxruntime_network import OnnxRuntimeNetwork
 from mien.models.runtime.openvino_network import OpenVinoNetwork
 from mien.models.runtime.preparing import sface_graph, with_scaling
 from tests.support.drawn import photo
+from tests.support.hub import local_hub
 from tests.support.library import EXECUTOR
-
-
-def commit(revision):
-    return {
-        "id": revision,
-        "authors": [],
-        "date": "2025-01-01T00:00:00.000Z",
-        "title": "",
-        "message": "",
-    }
 
 
 @pytest.fixture
 def hub(tmp_path):
-    """A stand-in for the Hugging Face hub, and the environment of a user who has no models yet."""
-    folder = Path(os.environ["MIEN_MODELS"])
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            server.requests.append(self.path)
-            *_, revision, name = self.path.split("/")
-            file = folder / name
-            self.body = file.read_bytes() if file.is_file() else b""
-            if "/commits/" in self.path:
-                self.body = json.dumps([commit(c) for c in server.history]).encode()
-            elif revision in server.changed:
-                self.body = b"another network"
-            self.send_response(200 if server.is_open and self.body else 403)
-            self.send_header("ETag", f'"{hashlib.sha256(self.body).hexdigest()}"')
-            self.send_header("X-Repo-Commit", "a" * 40 if revision == "main" else revision)
-            self.send_header("Content-Length", str(len(self.body) * server.is_open))
-            self.end_headers()
-
-        def do_GET(self):
-            self.do_HEAD()
-            server.may_send.wait()
-            self.wfile.write(self.body * server.is_open)
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.is_open = [], True
-        server.may_send = threading.Event()
-        server.may_send.set()
-        server.history, server.changed = ["a" * 40], []
-        server.environment = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith(("HF_", "MIEN_MODEL"))
-        } | {
-            "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
-            "HF_HOME": str(tmp_path / "hub"),
-        }
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    with local_hub(tmp_path / "hub") as server:
         yield server
-        server.may_send.set()
-        server.shutdown()
 
 
 def test_offline_then_online_then_offline(album, hub):
@@ -136,7 +82,7 @@ def progress(stage, done, total):
         sys.exit(stage)
 choose_model(or_classic=True, progress=progress)
 """
-    hub.may_send.clear()
+    hub.stalls = True
     done = subprocess.run(
         [sys.executable, "-c", script], env=hub.environment, capture_output=True, timeout=60
     )
