@@ -4,7 +4,7 @@ import logging
 import os
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import platformdirs
 
@@ -21,9 +21,11 @@ from mien.library.deliver.calls import Delivering
 from mien.library.grouping.calls import Asking
 from mien.library.recognise.calls import Identifying
 from mien.library.recognise.enrolling_calls import Enrolling
+from mien.library.recognise.who import is_photo, person_meant
 from mien.library.records import Forgotten, Step
 from mien.library.scan.calls import Scanning
 from mien.library.search.calls import Searching
+from mien.media.files.kinds import kind_of
 from mien.progress import Progress, silent
 
 logger = logging.getLogger(__name__)
@@ -113,7 +115,9 @@ class Library(
         """
         return history.steps(self._store, limit, undone=undone)
 
-    def undo(self, step: int | None = None, *, scan: bool = True, progress: Progress = silent) -> str:
+    def undo(
+        self, step: int | None = None, *, scan: bool = True, progress: Progress = silent
+    ) -> str:
         """Take back the latest correction, `enroll`, `drop` or `adapt`.
 
         Parameters
@@ -145,7 +149,9 @@ class Library(
         """
         return self._replay(step, scan, progress, redo=False)
 
-    def redo(self, step: int | None = None, *, scan: bool = True, progress: Progress = silent) -> str:
+    def redo(
+        self, step: int | None = None, *, scan: bool = True, progress: Progress = silent
+    ) -> str:
         """Repeat what `undo` last took back, unless something else was changed since.
 
         Parameters
@@ -192,7 +198,7 @@ class Library(
         """
         from mien.library.curate.forgetting import forget
 
-        return forget(self._session, person, progress)
+        return forget(self._session, self._person(person), progress)
 
     def backup(self, file: StrPath, *, force: bool = False) -> None:
         """Write a consistent, checked copy of the library, also while a scan runs.
@@ -230,6 +236,13 @@ class Library(
         finally:
             self._store = open_store(self.path)
             self._session = Session(self._store, self._session.model, self._session.models)
+
+    def _person(self, who: Any) -> Any:
+        # A new name stays a name, even if some file in the working folder is called that.
+        is_name = isinstance(who, str) and not kind_of(who)
+        return (
+            who if is_name or not is_photo(self._store, who) else person_meant(self._session, who)
+        )
 
     def _replay(self, expected: int | None, scan: bool, progress: Progress, *, redo: bool) -> str:
         store = self._store

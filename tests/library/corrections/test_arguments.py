@@ -26,3 +26,13 @@ def test_python_callers_may_pass_what_they_have(album, ada):
         library.name(1, None)
     with ThreadPoolExecutor(4) as threads:
         assert set(threads.map(lambda n: library.name(1, f"Ada {n}"), range(20))) == {1}
+
+
+def test_a_photo_stands_for_its_person(album, monkeypatch):
+    album.fill(a=2, b=1, c=1)
+    monkeypatch.chdir(album.folder)
+    (album.folder / "Cy").touch()
+    album.run("name", "a0.jpg", "Ada")
+    album.library.merge(album.folder / "a1.jpg", "b0.jpg")
+    album.library.assign(album.face("c0.jpg"), "Cy")
+    assert album.names() == {"a0": "Ada", "a1": "Ada", "b0": "Ada", "c0": "Cy"}

@@ -1,6 +1,8 @@
 """The methods of `Library` that say who is who."""
 
+from abc import abstractmethod
 from collections.abc import Iterable
+from typing import Any
 
 from mien import hints
 from mien.errors import MienError
@@ -12,10 +14,17 @@ from mien.library.records import Person
 class Correcting(Calls):
     """Each correction is one step: all of it happens or none, and `undo` takes it back.
 
-    A person is given by name, id or `Person` record, and a face by id or `FaceRecord`. Each method
-    raises `NotFoundError` for one that does not exist, and `MienError` for an ambiguous name or a
-    record of the wrong kind. Afterwards `last_step` says what really changed.
+    A person is given by name, id, `Person` record or photo, and a face by id or `FaceRecord`. Each
+    method raises `NotFoundError` for one that does not exist, and `MienError` for an ambiguous name
+    or a record of the wrong kind. Afterwards `last_step` says what really changed.
     """
+
+    @abstractmethod
+    def _person(self, who: Any) -> Any:
+        """The id of the person in a photo; anything else as it is."""
+
+    def _people(self, whom: Iterable[Any]) -> list[Any]:
+        return [self._person(who) for who in flat(whom)]
 
     def name(
         self, person: Who, name: str | None = None, *, clear: bool = False, another: bool = False
@@ -52,10 +61,10 @@ class Correcting(Calls):
         from mien.library.corrections import person_corrections
 
         if not clear:
-            return person_corrections.name(self._store, person, name, another=another)
+            return person_corrections.name(self._store, self._person(person), name, another=another)
         if name is not None or another:
             raise MienError("Either give a name or clear it, but not both.")
-        return person_corrections.clear_name(self._store, person)
+        return person_corrections.clear_name(self._store, self._person(person))
 
     def merge(self, *people: Who | Iterable[Who]) -> int:
         """Join groups that are one person. A face that was rejected from the other stays out.
@@ -76,7 +85,7 @@ class Correcting(Calls):
         """
         from mien.library.corrections import person_corrections
 
-        return person_corrections.merge(self._store, flat(people))
+        return person_corrections.merge(self._store, self._people(people))
 
     def apart(self, person: Who, other: Who) -> None:
         """Say that two people differ, so that they are never joined or asked about.
@@ -92,7 +101,7 @@ class Correcting(Calls):
         """
         from mien.library.corrections import person_corrections
 
-        person_corrections.keep_apart(self._store, person, other)
+        person_corrections.keep_apart(self._store, *self._people([person, other]))
 
     def keep_together(self, person: Who) -> None:
         """Say that a person whose faces seem to be two people is one.
@@ -103,7 +112,7 @@ class Correcting(Calls):
         """
         from mien.library.corrections import person_corrections
 
-        person_corrections.keep_together(self._store, person)
+        person_corrections.keep_together(self._store, self._person(person))
 
     def answer(self, person: Who, other: Who, *, same: bool) -> None:
         """Answer one of `questions`.
@@ -140,7 +149,7 @@ class Correcting(Calls):
         """
         from mien.library.corrections.split import split
 
-        return split(self._store, person, into)
+        return split(self._store, self._person(person), into)
 
     def assign(self, faces: FaceIds, to: Who, *, only: bool = False) -> int:
         """Confirm faces as a person. Their look-alikes in the groups that they leave follow.
@@ -166,7 +175,7 @@ class Correcting(Calls):
         """
         from mien.library.corrections import face_corrections
 
-        return face_corrections.assign(self._store, flat([faces]), to, only=only)
+        return face_corrections.assign(self._store, flat([faces]), self._person(to), only=only)
 
     def reject(self, *faces: FaceIds, shown_as: Who | None = None) -> None:
         """Say that faces are not the people whom they are shown as. They never return to them.
@@ -186,7 +195,7 @@ class Correcting(Calls):
         """
         from mien.library.corrections import face_corrections
 
-        face_corrections.reject(self._store, flat(faces), shown_as)
+        face_corrections.reject(self._store, flat(faces), self._person(shown_as))
 
     def ignore(
         self, *faces: FaceIds, person: Who | Iterable[Who] | None = None, clear: bool = False
@@ -216,9 +225,9 @@ class Correcting(Calls):
         elif given:
             raise MienError("Give either faces or a person, but not both.")
         elif clear:
-            person_corrections.bring_people_back(self._store, flat([person]))
+            person_corrections.bring_people_back(self._store, self._people([person]))
         else:
-            person_corrections.ignore_people(self._store, flat([person]))
+            person_corrections.ignore_people(self._store, self._people([person]))
 
     def mark(self, file: StrPath, box: "hints.Box", person: Who, *, only: bool = False) -> int:
         """Tag a face that the scan missed. A box round a known face assigns that one.
@@ -246,7 +255,7 @@ class Correcting(Calls):
         """
         from mien.library.corrections.marking import mark_face
 
-        return mark_face(self._session, absolute(file), box, person, only=only)
+        return mark_face(self._session, absolute(file), box, self._person(person), only=only)
 
     def choose_cover(self, face: FaceId) -> None:
         """Have a face stand for its person, in lists and as their exported portrait.
