@@ -5,7 +5,9 @@ sizes follow Zipf's law, so a few have thousands of faces and most have one or t
 """
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 
 import cv2
@@ -54,7 +56,23 @@ def synthetic_crowd(faces: int, people: int, seed: int = 0) -> Synthetic:
 def fill_library(path: Path, faces: int, people: int, *, portraits: bool = True) -> Synthetic:
     """Write a grouped `sface` library with one face a file. The files themselves do not exist."""
     crowd = synthetic_crowd(faces, people)
-    ids = range(1, faces + 1)
+    dates = list(map(_date, range(1, faces + 1)))
+    write_library(path, crowd.vectors, crowd.quality, np.arange(faces), dates, portraits=portraits)
+    return crowd
+
+
+def write_library(
+    path: Path,
+    vectors: np.ndarray,
+    quality: np.ndarray,
+    photos: np.ndarray,
+    dates: Sequence[str] | None = None,
+    *,
+    portraits: bool = False,
+) -> None:
+    """Write and group a library of these faces, with ids from 1. `dates` has one for each photo."""
+    numbers, pictures = np.unique(photos, return_inverse=True)
+    ids = range(1, len(numbers) + 1)
     store = open_store(path)
     with store.writing():
         store.set("model", "sface")
@@ -67,29 +85,30 @@ def fill_library(path: Path, faces: int, people: int, *, portraits: bool = True)
         )
         store.run_many(
             """INSERT INTO files (path, picture, digest, size, mtime_ns, sidecars, orientation,
-                taken, date, date_source) VALUES (?, ?, ?, ?, 0, '', 1, ?5, ?5, 'metadata')""",
+                taken, date, date_source) VALUES (?, ?, ?, ?, 0, '', 1, ?5, ifnull(?5, '1970'),
+                iif(?5 IS NULL, 'file', 'metadata'))""",
             (
-                (os.fsencode(f"/synthetic/{i:07}.jpg"), i, i.to_bytes(16), 10**9 + i, _date(i))
-                for i in ids
+                (os.fsencode(f"/synthetic/{i:07}.jpg"), i, i.to_bytes(16), 10**9 + i, date)
+                for i, date in zip(ids, dates or repeat(None), strict=False)
             ),
         )
         store.run_many(
             "INSERT INTO faces (picture, x, y, w, h, quality) VALUES (?, 900, 700, 300, 400, ?)",
-            zip(ids, crowd.quality.tolist(), strict=True),
+            zip((pictures + 1).tolist(), quality.tolist(), strict=True),
         )
         store.run_many(
-            "INSERT INTO embeddings VALUES (?, ?, zeroblob(40), 0.9)",
-            zip(ids, map(packed, crowd.vectors), strict=True),
+            """INSERT INTO embeddings (face, vector, landmarks, score)
+            VALUES (?, ?, zeroblob(40), 0.9)""",
+            enumerate(map(packed, vectors), 1),
         )
         if portraits:
             noise = np.random.default_rng(0).integers(0, 256, (16, 16, 3), np.uint8)
             jpeg = cv2.imencode(
                 ".jpg", cv2.resize(noise, (128, 128)), [cv2.IMWRITE_JPEG_QUALITY, 60]
             )[1]
-            store.run("INSERT INTO portraits SELECT id, ? FROM faces", jpeg.tobytes())
+            store.run("INSERT INTO portraits (face, jpeg) SELECT id, ? FROM faces", jpeg.tobytes())
         regroup(store)
     store.close()
-    return crowd
 
 
 def _date(number: int) -> str:

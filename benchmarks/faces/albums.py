@@ -39,7 +39,7 @@ class Photo:
         return np.hstack(framed), [(pad + n * step, pad, width, height) for n in range(len(framed))]
 
 
-def families(data: Path) -> list[Photo]:
+def _families(data: Path) -> list[Photo]:
     """Families in the Wild. Crops that were cut from one photo are put back into one."""
     crops = defaultdict(list)
     for file in sorted((data / "families").glob("*/MID*/*.jpg")):
@@ -48,6 +48,20 @@ def families(data: Path) -> list[Photo]:
         Photo(family, tuple(files), tuple(f"{family}/{f.parent.name}" for f in files), 0.25)
         for (family, _), files in sorted(crops.items())
     ]
+
+
+def large_families(data: Path) -> list[Photo]:
+    """The families that are large enough to be a library. Nothing is fitted on these."""
+    photos, people = _families(data), defaultdict(list)
+    for photo in photos:
+        people[photo.album] += photo.people
+    large = {name for name, own in people.items() if 40 <= len(own) <= 300 and len(set(own)) >= 4}
+    return [photo for photo in photos if photo.album in large]
+
+
+def small_families(data: Path) -> list[Photo]:
+    large = {photo.album for photo in large_families(data)}
+    return [photo for photo in _families(data) if photo.album not in large]
 
 
 def ages(data: Path) -> list[Photo]:
@@ -61,8 +75,8 @@ def ages(data: Path) -> list[Photo]:
 
 
 def profiles(data: Path) -> list[Photo]:
-    """Celebrities in Frontal-Profile, in libraries of 20 people."""
-    folders = sorted(path for path in (data / "profiles").iterdir() if path.is_dir())
+    """Celebrities in Frontal-Profile, in three libraries of 20 people."""
+    folders = sorted(path for path in (data / "profiles").iterdir() if path.is_dir())[:60]
     return [
         Photo(f"profiles {place // 20}", (file,), (folder.name,), 0.1)
         for place, folder in enumerate(folders)

@@ -45,11 +45,6 @@ class FaceSet:
     def labelled(self) -> "FaceSet":
         return self[self.people != ""]
 
-    def half(self, which: int) -> "FaceSet":
-        """Every other person, for cross-validation."""
-        known = self.labelled
-        return known[np.unique(known.people, return_inverse=True)[1] % 2 == which]
-
     def by_album(self) -> list["FaceSet"]:
         return [self[self.albums == album] for album in np.unique(self.albums)]
 
@@ -62,7 +57,7 @@ def face_set(data: Path, name: str, model: str = "sface") -> FaceSet:
 
 
 def cached(name: str, model: str, make: Callable[[], dict[str, Any]]) -> dict[str, Any]:
-    path = _CACHE / f"{name}-{Path(model).stem}.npz"
+    path = _CACHE / f"{name}-{Path(model).name.split('.')[0]}.npz"
     if not path.exists():
         _CACHE.mkdir(exist_ok=True)
         np.savez(path, **make())

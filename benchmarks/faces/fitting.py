@@ -19,12 +19,6 @@ _AGES_WEIGHT = 3  # it is small, and the only set with many young children
 _ADULT_AGE, _ADULT_WEIGHT = 40, 0.1
 
 
-def is_test_family(family: FaceSet) -> bool:
-    """Large enough to be a library. Nothing is ever fitted on these."""
-    known = family.labelled
-    return 40 <= len(known) <= 300 and len(set(known.people)) >= 4
-
-
 def fit_sface(data: Path, without: Collection[str] = ()) -> Kinds:
     """`without` names people to leave out."""
 
@@ -32,9 +26,9 @@ def fit_sface(data: Path, without: Collection[str] = ()) -> Kinds:
         return faces[faces.vectors.any(axis=1) & ~np.isin(faces.people, ["", *without])]
 
     lfw, ages, profiles = (usable(face_set(data, name)) for name in ("lfw", "ages", "profiles"))
-    families = [f for f in face_set(data, "families").by_album() if not is_test_family(f)]
+    families = face_set(data, "small_families")
     in_profile = np.array([Path(file).parent.name == "profile" for file in profiles.files])
-    ordinary = [lfw, *[ages] * _AGES_WEIGHT, profiles[~in_profile], *families]
+    ordinary = [lfw, *[ages] * _AGES_WEIGHT, profiles[~in_profile], families]
     # Each of these gets kinds of its own, so many at most. The last are not faces.
     strata = [
         (16, [*ordinary, spoilt.spoilt(data, spoilt.small)]),

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from mien.models.fitted.kinds import Fitted, plainly, read_kinds
 from mien.numeric.arrays import Array
 
-_CAUTION = 7.0  # about where the thresholds lie, in units of `per_decade`
+_CAUTION = 6.0  # about where the thresholds lie, in units of `per_decade`
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Thresholds:
     def identify_among(self, people: int) -> float:
         decades = math.log10(max(people, 1) / 1000)
         # The few people of a small gallery are often kin, and so are the strangers that it meets.
-        return max(self.identify + self.per_decade * max(decades, decades * 0.7), self.verify)
+        return max(self.identify + self.per_decade * max(decades, decades * 0.8), self.verify)
 
     def worth_asking(self, people: int) -> float:
         """The score under which two clusters are not worth a question."""

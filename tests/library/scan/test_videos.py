@@ -101,9 +101,9 @@ def test_of_two_look_alikes_in_view_together_only_the_likelier_is_named():
         Face((0, 0, 1, 1), None, 1, cosine * person + np.sqrt(1 - cosine**2) * other, 1, "sface")
         for cosine, other in zip((0.5, 0.58), others, strict=True)
     ]
-    assert [name for name, _ in known.name_in_video(faces, [(0, 3), (1, 4)])] == [None, "Ada"]
-    assert [name for name, _ in known.name_in_video(faces, [(0, 3), (3, 4)])] == ["Ada", "Ada"]
-    assert known.name_in_video([], []) == []
+    assert [match.person for match in known.match_in_video(faces, [(0, 3), (1, 4)])] == [None, 1]
+    assert [match.person for match in known.match_in_video(faces, [(0, 3), (3, 4)])] == [1, 1]
+    assert known.match_in_video([], []) == []
 
 
 def test_a_part_that_failed_is_listed_and_searched_by_the_next_scan(album, clip, monkeypatch):

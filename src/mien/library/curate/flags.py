@@ -42,11 +42,13 @@ def audit_people(store: Store, condition: str = "1") -> NamedAudit:
             return are_apart(store, people[finding.label], people[finding.other])
         return finding.kind != "too_small" and people[finding.label] in unmixed
 
-    cleared = np.array([flag.row for flag in found.flags if faces[flag.row] in checked], int)
+    answered = [finding for finding in found.findings if is_answered(finding)]
+    cleared = {row for row, face in enumerate(faces) if face in checked}
+    cleared.update(*(one.rows.tolist() for one in answered if one.kind == "two_people"))
     audit = Audit(
-        [flag for flag in found.flags if faces[flag.row] not in checked],
+        [flag for flag in found.flags if flag.row not in cleared],
         [finding for finding in found.findings if not is_answered(finding)],
-        np.union1d(found.kept, cleared),
+        np.union1d(found.kept, np.array(list(cleared), int)),
     )
     return NamedAudit(audit, faces, labels, people)
 

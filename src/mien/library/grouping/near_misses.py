@@ -2,7 +2,7 @@
 
 from mien.library.db.precedence import rejected_from
 from mien.library.db.store import Store
-from mien.library.grouping.questions import is_answered
+from mien.library.grouping.questions import Answers
 
 _LEAST_LIKELIHOOD = 0.1
 
@@ -24,12 +24,12 @@ _BESIDE = """
 def near_misses(store: Store, person: int) -> list[tuple[int, float]]:
     """Faces without a name, with their cluster's score for the person, the best first."""
     scores: dict[int, float] = {}
-    seen = set()
+    seen, answers = set(), Answers(store)
     for face, group, score in store.rows(_PAIRS, person):
         if group is None:
             if not store.value(_BESIDE, face, person):
                 scores.setdefault(face, score)
-        elif group not in seen and not is_answered(store, person, group):
+        elif group not in seen and not answers.differ(person, group):
             faces = store.column("SELECT id FROM faces WHERE person = ? ORDER BY id", group)
             scores |= dict.fromkeys(faces, score)
         seen.add(group)

@@ -1,8 +1,9 @@
 """Ask about the pairs of people whose answers would settle the most."""
 
 from collections.abc import Collection
+from functools import cache
 
-from mien.library.db.precedence import are_apart, rejected_from
+from mien.library.db.precedence import identities
 from mien.library.db.store import LIST, Store, listed
 from mien.library.grouping.records import Question
 
@@ -20,31 +21,42 @@ _CANDIDATES = """
         AND b.person IN (SELECT person FROM people))
     ORDER BY likelihood * settles DESC, ours.faces + theirs.faces DESC, a.id, b.id"""
 _SEEN_TOGETHER = """
-    SELECT 1 FROM faces AS a JOIN faces AS b USING (picture) WHERE a.person = ? AND b.person = ?
-        AND (a.start IS NULL OR a.start < b.end AND b.start < a.end) LIMIT 1"""
+    SELECT 1 FROM faces AS a CROSS JOIN faces AS b ON b.picture = a.picture AND +b.person = ?2
+    WHERE a.person = ?1 AND (a.start IS NULL OR a.start < b.end AND b.start < a.end) LIMIT 1"""
+_REJECTED = f"""
+    SELECT 1 FROM rejections CROSS JOIN faces ON id = face
+    WHERE rejections.person IN {LIST} AND +faces.person = ? LIMIT 1"""
+_APART = f"SELECT 1 FROM apart WHERE person IN {LIST} AND other IN {LIST}"
 
 
 def questions(store: Store, limit: int | None, about: Collection[int] | None) -> list[Question]:
     """Ranked by the faces that an answer settles, times the chance that it changes anything."""
     ranked: list[Question] = []
-    seen = set()
+    seen, answers = set(), Answers(store)
     for row in store.rows(_CANDIDATES):
         if limit is not None and len(ranked) >= limit:
             break
         pair = frozenset(row[:2])
         is_wanted = pair not in seen and (about is None or not pair.isdisjoint(about))
-        if is_wanted and not is_answered(store, *pair):
+        if is_wanted and not answers.differ(*pair):
             ranked.append(Question(*row))
         seen.add(pair)
     return ranked
 
 
-def is_answered(store: Store, person: int, other: int) -> bool:
-    """The pair was kept apart, or a face of one was rejected from the other, or they met."""
-    holds = f"SELECT 1 FROM faces WHERE +person = ? AND id IN {LIST}"
-    return bool(
-        store.value(_SEEN_TOGETHER, person, other)
-        or are_apart(store, person, other)
-        or store.value(holds, person, listed(rejected_from(store, other)))
-        or store.value(holds, other, listed(rejected_from(store, person)))
-    )
+class Answers:
+    """What the library already says of pairs of people. It stays quick if one of them is large."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._known_as = cache(lambda person: listed(identities(store, person)))
+
+    def differ(self, person: int, other: int) -> bool:
+        """They were kept apart, a face of one was rejected from the other, or they met."""
+        store, known_as = self._store, self._known_as
+        size = "SELECT faces FROM groups WHERE person = ?"
+        small, large = sorted((person, other), key=lambda one: store.value(size, one) or 0)
+        return bool(store.value(_SEEN_TOGETHER, small, large)) or any(
+            store.value(_APART, known_as(a), known_as(b)) or store.value(_REJECTED, known_as(a), b)
+            for a, b in ((small, large), (large, small))
+        )

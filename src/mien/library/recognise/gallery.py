@@ -17,7 +17,6 @@ from mien.people.linkage import Rows
 
 logger = logging.getLogger(__name__)
 
-Named = tuple[str | None, float]  # a name, or None for a stranger; and the score
 Rejections = Sequence[Collection[int]] | None  # for each face, the people that it is not
 
 _ENOUGH = 200  # faces of one sort; more would only slow the start
@@ -51,20 +50,6 @@ class KnownPeople:
         starts, ends = np.reshape(spans, (-1, 2)).T
         together = (starts + HANDOVER < ends[:, None]) & (starts[:, None] + HANDOVER < ends)
         return self.gallery.match_together(*_measures(faces), together, rejected)
-
-    def name(self, faces: Sequence[Face]) -> list[Named]:
-        return self._named(self.gallery.match(*_measures(faces)))
-
-    def name_in_photo(self, faces: Sequence[Face]) -> list[Named]:
-        return self._named(self.match_in_photo(faces))
-
-    def name_in_video(
-        self, faces: Sequence[Face], spans: Sequence[tuple[float, float]]
-    ) -> list[Named]:
-        return self._named(self.match_in_video(faces, spans))
-
-    def _named(self, matches: list[Match]) -> list[Named]:
-        return [(self.names.get(match.person or 0), match.score) for match in matches]
 
 
 def known_people(session: Session) -> KnownPeople:

@@ -107,10 +107,8 @@ def _mates(dates: Rows, errors: Rows, labels: Rows) -> tuple[Rows, Rows]:
     return face[telling], mate[telling]
 
 
-def _checked(
-    dates: Rows, births: Rows, errors: Rows, face: Rows, mate: Rows
-) -> tuple[Rows, float]:
-    """Mask the faces whose month nothing speaks against, and rate those dates from 0 to 1."""
+def _checked(dates: Rows, births: Rows, errors: Rows, face: Rows, mate: Rows) -> tuple[Rows, float]:
+    """Mask the faces whose date nothing speaks against, and rate those dates from 0 to 1."""
     face, mate = np.concatenate([face, mate]), np.concatenate([mate, face])
     conflict = abs(births[face] - births[mate]) > _CONFLICT * np.hypot(errors[face], errors[mate])
     month = np.unique(np.nan_to_num(dates * 12) // 1, return_inverse=True)[1]
@@ -124,4 +122,5 @@ def _checked(
             break
         trusted &= excess[month] < 0.8 * excess.max()
     share = conflict[live].sum() / (live.sum() + _BENEFIT_OF_DOUBT)
-    return trusted, float(np.interp(share, *_TRUST))
+    wrong = np.bincount(face, live * (2 * conflict - 1), len(dates)) >= _LEAST_EXCESS
+    return trusted & ~wrong, float(np.interp(share, *_TRUST))

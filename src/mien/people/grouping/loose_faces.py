@@ -11,11 +11,11 @@ from mien.people.linkage import Clusters, Rows, by_similarity
 
 # In units of `Thresholds.per_decade`:
 _REACH = 2.0  # below the threshold
-_LEAD = 0.8  # over the next person, for a face that joins below the threshold
+_LEAD = 0.4  # over the next person, for a face that joins below the threshold
 _DEVIATION = 1.75  # of strangers' scores
 
 _CHANCE_SHARE = 0.2  # of the faces that join below the threshold
-_WELL_PHOTOGRAPHED = 5  # faces
+_WELL_PHOTOGRAPHED = 6  # faces
 
 
 @dataclass(frozen=True)
