@@ -12,13 +12,13 @@ import numpy as np
 import mien
 from benchmarks.report import Table
 from benchmarks.suites.tracker import CLIPS
+from mien import blur
 from mien.media.images import iou
 from mien.media.photo.reader import as_photo
 from mien.media.video.reader import open_video
 from mien.models.base import Detection
 from mien.models.loading import load_model
 from mien.models.pipeline.finder import embed_faces
-from mien.render.blur.jobs import blur
 
 PEOPLE = 60
 _COVERED = 0.8  # of a marked box
@@ -85,13 +85,19 @@ def _people(data: Path, folder: Path) -> Iterator[Table]:
     with mien.Library(folder / "people.mien") as library:
         library.enroll(chosen)
         names = [person.name for person in library.people() if person.name]
-        for option, flag in ("keep", "--except"), ("only", "--only"):
-            copies = library.blur(list(photos), folder / option, **{option: names})
-            for group, is_chosen in ("The chosen", True), ("The others", False):
-                own = [copy for copy in copies if (copy.path.parent.name in names) == is_chosen]
-                seen = [_is_recognised(photos[copy.path], copy.out) for copy in own]
-                rows.append([f"`{flag}`", group, len(own), f"{sum(seen)} ({np.mean(seen):.1%})"])
-    yield Table("blur-people", ["Option", "People", "Photos", "Recognised in the copy"], rows)
+        for option, flag, who, files in (
+            ("keep", "--except", names, list(photos)),
+            ("only", "--only", names, list(photos)),
+            ("only", "--only", names[:3], list(photos)[::3]),
+        ):
+            copies = library.blur(files, folder / f"{option}{len(who)}", **{option: who})
+            cells = []
+            for is_chosen in True, False:
+                own = [copy for copy in copies if (copy.path.parent.name in who) == is_chosen]
+                seen = sum(_is_recognised(photos[copy.path], copy.out) for copy in own)
+                cells.append(f"{seen} of {len(own)}")
+            rows.append([f"`{flag}`, {len(who)} people", *cells])
+    yield Table("blur-people", ["Option", "Photos of them recognised", "Of the others"], rows)
     yield _styles(list(photos)[:: len(photos) // 40][:40], folder)
 
 

@@ -1,3 +1,5 @@
+from itertools import islice, pairwise
+
 import cv2
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ import mien
 from mien.errors import MienError, NotFoundError
 from mien.media.photo.reader import as_photo
 from mien.media.video.reader import open_video
+from mien.models.loading import load_model
 from tests.support.drawn import photo
 from tests.support.scenes import RATE, film, heads, scene
 
@@ -46,6 +49,16 @@ def test_except_leaves_only_those_people_and_only_hides_only_them(album, library
 def test_only_hides_a_face_that_is_too_poor_to_tell(album, library):
     smeared = np.hstack([photo(0, shot=3), cv2.GaussianBlur(photo(1, shot=3), (0, 0), 4)])
     assert visible(library, smeared, album.root / "out.png", only="Bea") == [True, False]
+
+
+def test_only_hides_a_small_child_whom_the_score_alone_would_miss(album, data):
+    photos = sorted((data / "ages").glob("*A0[0-4]*"))
+    pairs = [(a, b) for a, b in pairwise(photos) if a.name[:3] == b.name[:3]]
+    unlikely = load_model("sface").thresholds.unlikely
+    hard = list(islice((pair for pair in pairs if mien.verify(*pair).score < unlikely), 4))
+    rows = [album.library.blur(b, album.root / "o.jpg", only=a, force=True)[0] for a, b in hard]
+    assert len(rows) == 4
+    assert sum(row.shown for row in rows) <= 1
 
 
 def test_a_class_list_counts_only_a_plain_yes(album, library):

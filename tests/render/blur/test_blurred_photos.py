@@ -8,12 +8,12 @@ import pytest
 from PIL import Image, ImageCms
 
 import mien
+from mien import blur
 from mien.errors import MienError, UnreadableFileError
 from mien.media.photo.reader import as_photo
 from mien.models.loading import load_model
 from mien.models.pipeline.finder import embed_faces
 from mien.render.blur.covering import Cover, paint
-from mien.render.blur.jobs import blur
 from tests.support.drawn import photo
 
 

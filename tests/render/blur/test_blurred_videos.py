@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from av.video.reformatter import ColorTrc
 
+from mien import blur
 from mien.media.video.reader import open_video
 from mien.render.blur import videos
-from mien.render.blur.jobs import blur
 from tests.support.scenes import RATE, film, heads, pasted, scene
 from tests.support.videos import hdr, sound_of, write_video
 
