@@ -30,7 +30,7 @@ class Embeddings:
         """From one face or vector, an `(n, d)` array, or any collection of faces and vectors."""
         if is_face(given) or not isinstance(given, Iterable):
             given = [given]  # type: ignore[list-item]
-        rows: Any = given if isinstance(given, np.ndarray) else list(given)  # type: ignore[arg-type]
+        rows: Any = given if isinstance(given, np.ndarray) else list(given)
         quality, models = np.ones(len(rows), np.float32), frozenset[str]()
         if isinstance(rows, list):
             if any(type(row) is Detection for row in rows):

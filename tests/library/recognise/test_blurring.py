@@ -106,6 +106,14 @@ def test_wrong_choices_write_nothing(album, library):
     assert not out.exists()
 
 
+def test_copies_in_a_scanned_folder_stay_out_of_the_library(album):
+    album.add("a.jpg", 2)
+    album.scan()
+    album.library.blur(album.folder, album.folder / "public")
+    album.library.blur([album.folder / "a.jpg"], album.folder / "b.jpg")
+    assert album.scan().files == 1
+
+
 def test_force_replaces_no_indexed_file(album):
     indexed = album.add("indexed.jpg", 2)
     album.scan()

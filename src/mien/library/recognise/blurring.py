@@ -1,6 +1,7 @@
 """Choose the faces that `blur` leaves visible. In doubt, a face is hidden."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,13 @@ import numpy as np
 
 from mien.api import describe, required_faces
 from mien.datasets.class_list import read_class_list
-from mien.errors import MienError
+from mien.errors import MienError, ReadOnlyLibraryError
 from mien.library.arguments import flat
+from mien.library.db.folders import exclude_from_scans, remembered_folders
 from mien.library.db.guard import refuse_indexed
 from mien.library.db.naming import find_person
 from mien.library.db.session import Session
+from mien.library.db.store import Store
 from mien.library.db.vectors import load_faces
 from mien.library.recognise.gallery import gallery_of
 from mien.library.recognise.said import Said, said_in_photo, said_in_video
@@ -53,6 +56,16 @@ def blurring_job(
     return Job(session.choice(), style, progress, guard, selection), notes
 
 
+def keep_from_scans(store: Store, outputs: Iterable[Path]) -> None:
+    """A scan would take a copy for an edit of its original, and put the hidden names on it."""
+    folders = remembered_folders(store)
+    inside = [out for out in outputs if any(out.is_relative_to(folder) for folder in folders)]
+    if inside:
+        with suppress(ReadOnlyLibraryError), store.writing():
+            for out in inside:
+                exclude_from_scans(store, out)
+
+
 def _consenting(session: Session, path: Path) -> tuple[list[int], list[str]]:
     """The people of a class list who may stay visible, and notes on the rows that do not count."""
     listing = read_class_list(path, need="consent")
@@ -82,7 +95,7 @@ class ChosenPeople:
     def __init__(self, session: Session, people: Sequence[Any], only: bool) -> None:
         store = session.store
         self.only, self._session = only, session
-        self._thresholds = session.choice().thresholds
+        self._thresholds = load(session.choice()).thresholds
         self._names: dict[int, str] = dict(store.rows("SELECT person, name FROM people"))
         self._chosen = {find_person(store, who) for who in people if not is_photo(store, who)}
         self._typical: list[Vectors] = []  # each chosen person's mean embedding, for `only`

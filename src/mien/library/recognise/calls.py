@@ -1,4 +1,4 @@
-"""The methods of `Library` that name or hide people in new files, and store nothing."""
+"""The methods of `Library` that name or hide people in new files."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -153,6 +153,8 @@ class Identifying(Calls):
     ) -> BlurReport:
         """Write copies of photos and videos with faces hidden: all, all but some, or only some.
 
+        Copies that are written inside a scanned folder are left out of later scans.
+
         Parameters
         ----------
         files, out, style, sheet, progress
@@ -185,7 +187,7 @@ class Identifying(Calls):
         >>> [(row.hidden, row.shown) for row in library.blur("party.jpg", "ok.jpg", keep="Eileen")]
         [(1, 1)]
         """
-        from mien.library.recognise.blurring import blurring_job
+        from mien.library.recognise.blurring import blurring_job, keep_from_scans
 
         if only is not None and (keep is not None or except_list is not None):
             raise MienError("Either hide only some people, or leave some visible; not both.")
@@ -193,4 +195,9 @@ class Identifying(Calls):
         job, notes = blurring_job(self._session, keep, listing, only, style, progress)
         for note in notes:
             logger.warning("%s", note)
-        return BlurReport(job.run(files, out, sheet, force), notes)
+        is_new = not absolute(out).exists()
+        rows = job.run(files, out, sheet, force)
+        if copies := [row.out for row in rows if row.out]:
+            outputs = [absolute(out)] if is_new else copies
+            keep_from_scans(self._store, outputs + ([absolute(sheet)] if sheet else []))
+        return BlurReport(rows, notes)

@@ -44,7 +44,7 @@ def open_file(path: Path) -> BufferedReader:
         raise UnreadableFileError(error.strerror or str(error)) from error
 
 
-def container_in(file: BufferedReader) -> InputContainer:
+def container_in(file: "BufferedReader[Any]") -> InputContainer:
     if not file.peek(1):
         raise UnreadableFileError("the file is empty")
     with until_damage():

@@ -65,7 +65,7 @@ class Recogniser:
         if is_calm and time - self._embedded < _EMBED_EVERY:
             return self._current, False
         self._current, self._embedded = -1, time
-        spot = close_up(self._model.detector, image, scaled(box, 1 / scale), turn)
+        spot = close_up(self._model, image, scaled(box, 1 / scale), turn)
         if spot is not None and spot.score >= PROBABLY_A_FACE:
             (face,) = embed_faces(self._model, image, [spot])
             self._current = self._place(Appearance.of(replace(face, box=box), time))

@@ -129,7 +129,7 @@ class _View:
         for fine, turn, mirrored in (False, 0, False), *passes:
             levels = [self._finest()] if fine else [self._coarse, overview]
             for level in levels:
-                yield from spots_in(model.detector, level, self._size, turn, mirrored=mirrored)
+                yield from spots_in(model, level, self._size, turn, mirrored=mirrored)
 
     def _finest(self) -> Image:
         """A small video is enlarged, since its faces have few pixels."""
@@ -183,8 +183,8 @@ class _Follower:
             times = _MANY if spot.score >= _SURE else spot.score >= PROBABLY_A_FACE
             one.plain_sight.extend([still.time] * times)
         for one in self._open:
-            if one not in found and (spot := self._search_again(one, view, found)):
-                found[one] = spot
+            if one not in found and (again := self._search_again(one, view, found)):
+                found[one] = again
         unseen = [one for one in self._open if one not in found]
         for one, spot in found.items():
             self._extend(one, spot, view)
@@ -227,7 +227,7 @@ class _Follower:
             return None
         box = scaled(one.box, 1 / view.scale)
         for turn in one.turn, one.turn - 45, one.turn + 45:
-            spot = close_up(self._model.detector, view.image, box, turn % 360)
+            spot = close_up(self._model, view.image, box, turn % 360)
             if spot is not None and spot.score >= _CONFIRMING:
                 return replace(spot, box=scaled(spot.box, view.scale))
         return None

@@ -58,12 +58,12 @@ def search_photo(
     view, recognise = View.of(photo), describe is not None
     image = view.pixels if view.scale == 1 else photo.pixels()
     faces, doubtful, others = find_faces(model, view), [], []
-    for spot in spots_in_photo(model.detector, image):
+    for spot in spots_in_photo(model, image):
         is_known = any(iou(spot.box, face.box) > SAME_SPOT for face in faces)
         is_face = spot.score >= PROBABLY_A_FACE and not is_known
         is_face &= not any(_is_a_view_of(spot.box, spot.turn, face) for face in faces)
         if is_face and recognise:
-            closer = close_up(model.detector, image, spot.box, spot.turn)
+            closer = close_up(model, image, spot.box, spot.turn)
             doubtful += embed_faces(model, image, [closer or spot])
         others.append(Cover(spot.box, is_face and not recognise))
     faces += doubtful

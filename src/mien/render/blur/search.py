@@ -10,9 +10,10 @@ import numpy as np
 
 from mien.media.images import Box, Image, iou
 from mien.media.orientation import Size
-from mien.models.base import Detection, Detector
+from mien.models.base import Detection, FaceModel
 from mien.models.pipeline.geometry import cut, moved, resized, similarity
 from mien.models.pipeline.noise import repaired
+from mien.models.pipeline.yunet import YuNet
 
 PROBABLY_A_FACE = 0.6
 SAME_SPOT = 0.35  # IoU
@@ -36,19 +37,19 @@ class Spot(Detection):
     turn: int = 0
 
 
-def spots_in_photo(detector: Detector, image: Image) -> list[Spot]:
+def spots_in_photo(model: FaceModel, image: Image) -> list[Spot]:
     """Search at every scale, mirrored on every second, and in all `TURNS` on every third."""
     size = image.shape[1], image.shape[0]
     return distinct(
         spot
         for step, level in enumerate(_levels(repaired(image)))
         for turn in (0, *(TURNS if _is_turned(step, level) else ()))
-        for spot in spots_in(detector, level, size, turn, mirrored=step % 2 == 0)
+        for spot in spots_in(model, level, size, turn, mirrored=step % 2 == 0)
     )
 
 
 def spots_in(
-    detector: Detector, level: Image, size: Size, turn: int = 0, *, mirrored: bool = False
+    model: FaceModel, level: Image, size: Size, turn: int = 0, *, mirrored: bool = False
 ) -> Iterator[Spot]:
     """One pass over `level`, which shows a picture of `size`. Boxes are in the picture's pixels."""
     height, width = level.shape[:2]
@@ -59,7 +60,7 @@ def spots_in(
     seen = cv2.warpAffine(level, similarity(gain, shift), room)
     scale = size[0] / width
     back = similarity(scale / gain, -shift * scale / gain)
-    for found in detector.look(cv2.flip(seen, 1) if mirrored else seen, _NEEDED[0]):
+    for found in _look(model, cv2.flip(seen, 1) if mirrored else seen):
         spot = _spot(moved(_mirrored(found, room[0]) if mirrored else found, back), turn)
         x, y, wide, high = spot.box
         needed = np.interp(math.log10(wide * high / (size[0] * size[1])), _SHARES, _NEEDED)
@@ -67,14 +68,14 @@ def spots_in(
             yield spot
 
 
-def close_up(detector: Detector, image: Image, box: Box, turn: int) -> Spot | None:
+def close_up(model: FaceModel, image: Image, box: Box, turn: int) -> Spot | None:
     """The face at `box`, sought upright and at the size that the detector sees best."""
     x, y, width, height = box
     gain = _CLOSE_UP_FACE / max(width, height) * cmath.rect(1, math.radians(turn))
     middle = complex(x + width / 2, y + height / 2)
     straighten = similarity(gain, (1 + 1j) * _CLOSE_UP / 2 - gain * middle)
     back = cv2.invertAffineTransform(straighten)
-    for found in detector.look(cut(image, straighten, _CLOSE_UP), _NEEDED[0]):
+    for found in _look(model, cut(image, straighten, _CLOSE_UP)):
         if iou((face := moved(found, back)).box, box) > SAME_SPOT:
             return _spot(face, turn)
     return None
@@ -85,6 +86,11 @@ def distinct(spots: Iterable[Spot]) -> list[Spot]:
     every = list(spots)
     boxes, scores = [spot.box for spot in every], [spot.score for spot in every]
     return [every[index] for index in cv2.dnn.NMSBoxes(boxes, scores, 0, SAME_SPOT)]
+
+
+def _look(model: FaceModel, image: Image) -> list[Detection]:
+    assert isinstance(model.detector, YuNet)  # `blur` refuses the one model that has another
+    return model.detector.look(image, _NEEDED[0])
 
 
 def _spot(face: Detection, turn: int) -> Spot:

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from mien.errors import MienError
 from mien.media.clean_copies import PHOTO_FORMATS, encoded
 from mien.media.files.atomic import replacing
 from mien.media.images import Image
+from mien.media.photo.reader import as_photo
 from mien.render.lettering import label
 
 _PAGES = (".html", ".htm")
@@ -87,7 +87,7 @@ def _picture(faces: Sequence[Visible]) -> Image:
     page = np.full((-(-len(faces) // columns) * height, columns * width, 3), 255, np.uint8)
     for number, face in enumerate(faces):
         top, left = number // columns * height + 4, number % columns * width + 4
-        portrait = cv2.imdecode(np.frombuffer(face.portrait, np.uint8), cv2.IMREAD_COLOR_RGB)
+        portrait = as_photo(face.portrait).pixels()
         lines = [
             label(text, _LETTERS, _WHITE) for text in (face.name, face.place(_LONGEST_NAME)) if text
         ]
