@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import TypeAlias
 
 from lxml import etree
@@ -45,6 +46,7 @@ _SYNTAX = (f"{{{NAMESPACES['rdf']}}}", LANGUAGE)  # attributes that hold no valu
 _NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
+@cache
 def tag(name: str) -> str:
     """`prefix:Name` as lxml spells it."""
     prefix, local = name.split(":")
@@ -97,6 +99,8 @@ def text(struct: Element | None, name: str) -> str:
 
 def content(element: Element) -> str:
     """An element's text; of alternative languages, the first."""
+    if not len(element):
+        return element.text or ""
     return str(next(iter(items(element)), element).xpath("string()"))
 
 
@@ -173,9 +177,8 @@ def properties(rdf: Element) -> dict[str, Element]:
     found = {}
     for holder in rdf.iterchildren(tag("rdf:Description")):
         prefixes = {uri: prefix for prefix, uri in holder.nsmap.items() if prefix}
-        for name, value in holder.items():
-            uri = etree.QName(name).namespace or ""
-            if uri in prefixes and not name.startswith(_SYNTAX):
+        for name, value in _attributes(holder):
+            if (uri := etree.QName(name).namespace or "") in prefixes:
                 found[name] = etree.Element(name, nsmap={prefixes[uri]: uri})
                 found[name].text = value
         found.update((field.tag, field) for field in holder.iterchildren("*"))
@@ -194,7 +197,7 @@ def remove_property(rdf: Element, name: str) -> None:
 def leaves(field: Element) -> Iterator[str]:
     """Every text inside a field, however deep, whether in an element or an attribute."""
     for element in field.iter("*"):
-        values = [value for name, value in element.items() if not name.startswith(_SYNTAX)]
+        values = [value for _, value in _attributes(element)]
         yield from filter(None, map(str.strip, [element.text or "", *values]))
 
 
@@ -207,6 +210,12 @@ def remove(element: Element | None) -> None:
     """Take a field or an item out, if there is one."""
     if element is not None and (parent := element.getparent()) is not None:
         parent.remove(element)
+
+
+def _attributes(element: Element) -> Iterator[tuple[str, str]]:
+    """Those that are fields."""
+    pairs = ((str(name), str(value)) for name, value in element.items())
+    return (pair for pair in pairs if not pair[0].startswith(_SYNTAX))
 
 
 def _holders(struct: Element | None) -> Iterator[Element]:
