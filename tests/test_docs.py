@@ -70,8 +70,8 @@ def test_every_command_has_an_example_and_its_options_in_the_reference(name):
 def test_every_public_call_is_in_the_manual():
     manual = "".join(PAGES[f"docs/{name}.md"] for name in ("python", "review", "methods/README"))
     library = [name for name, _ in inspect.getmembers(mien.Library) if not name.startswith("_")]
-    for name in *mien.__all__, *methods.__all__, *library:
-        assert re.search(rf"`(mien\.)?{name}\b", manual), name
+    public = *mien.__all__, *methods.__all__, *library
+    assert [name for name in public if not re.search(rf"`(mien\.)?{name}\b", manual)] == []
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -225,9 +225,9 @@ class Evenings(RuleBasedStateMachine):
         face = self.pick(number)
         self.remember()
         subject, source = self.subject(face), self.with_hidden(self.group_of(face.person))
-        before = {subject: face.person for subject, face in self.shown()}
+        before = {face.id: face.person for _, face in self.shown()}
         self.library.assign(face.id, name, only=only)
-        moved = {one for one, now in self.shown() if now.person != before[one]}
+        moved = {one for one, now in self.shown() if now.person != before[now.id]}
         assert moved <= ({subject} if only else source)
         self.said.overrule({subject})
         if not only:  # look-alikes follow, which revises the merges and splits that they were in
