@@ -41,7 +41,7 @@ def read_folder(folder: str | os.PathLike[str], on_error: OnError = _warn) -> La
     if not root.is_dir():
         raise MienError(f"{root} is not a folder.")
     people: dict[str, list[Path]] = {}
-    loose = []
+    loose: list[Path] = []
     for entry in walk(root, on_error=on_error):
         if entry.kind == "photo" and not (entry.twin and is_half_of(entry.path, entry.twin)):
             person, *inside = Path(entry.path).relative_to(root).parts

@@ -70,6 +70,6 @@ class Enrolling(Calls):
         >>> library.enroll({"Ada": mien.detect("a.jpg")[0]}).skipped
         []
         """
-        from mien.library.recognise.enrolling import enroll
+        from mien.library.recognise.enrolment.enrolling import enroll
 
         return enroll(self._session, source, choose_workers(jobs), progress)

@@ -74,7 +74,8 @@ def find(store: Store, query: Query) -> Findings:
     found = Findings()
     for name, (_, picture, dated) in zip(names, rows, strict=True):
         spans, together = seen.get(picture) or ([], True)
-        found.append(Found(Path(name), spans, *dated.split(" "), together))
+        date, source = dated.split(" ")
+        found.append(Found(Path(name), spans, date, source, together))
     found.maybe = count_maybe(store, query)
     found.undated = count_undated(store, query)
     found.away = count_away(store, query)

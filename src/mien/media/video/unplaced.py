@@ -48,7 +48,7 @@ def _remux(source: InputContainer, output: OutputContainer) -> None:
         output.mux(packet)
 
 
-def _in_order(packets: Iterable[av.Packet[Any]]) -> Iterator[av.Packet[Any]]:
+def _in_order(packets: Iterable[Any]) -> Iterator[Any]:
     """Players put up with timestamps that repeat or run backwards, but FFmpeg's writers do not."""
     last: dict[int, int] = {}
     for packet in packets:

@@ -10,8 +10,8 @@ import xxhash
 from mien.errors import UnreadableFileError
 from mien.library.db.faces import StoredFace
 from mien.library.db.folders import as_remembered
-from mien.library.recognise.enrolment_faces import Example
-from mien.library.recognise.enrolment_sources import Given, Roll
+from mien.library.recognise.enrolment.faces import Example
+from mien.library.recognise.enrolment.sources import Given, Roll
 from mien.library.records import Skipped
 from mien.library.scan.reading import analyse_photo
 from mien.library.scan.readings import Picture

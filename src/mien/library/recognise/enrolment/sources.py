@@ -44,7 +44,7 @@ class Given:
 
     who: Filed
     photo: Any
-    source: Path | None = None  # what its deletion is judged within
+    source: Path | None = None  # in a mapping: the first file given with it
     numbered: Filed | None = None  # the name with its counter, as in `Pupil 7.jpg`
 
 
@@ -86,7 +86,6 @@ def _from_mapping(source: Mapping[str, Any]) -> Roll:
         values = [value] if is_face(value) else flat([value])
         photos = list(expanded(one for v in values for one in (v if are_embeddings(v) else [v])))
         files = [photo for photo in photos if isinstance(photo, Path)]
-        # One person's files from one call are judged together, under the first one's path.
         roll.given += [
             Given(who, one, files[0] if isinstance(one, Path) else None) for one in photos
         ]
@@ -101,7 +100,7 @@ def _from_folder(path: Path) -> Roll:
     roll = Roll(roots=[path], source=path)
     for name, photos in folder.people.items():
         if _is_name(name):
-            roll.given += [Given(Filed.under(name), photo, path) for photo in photos]
+            roll.given += [Given(Filed.under(name), photo) for photo in photos]
         else:
             roll.skipped.append(Skipped(path / name, _NO_NAME))
     for photo in folder.loose:
@@ -109,7 +108,7 @@ def _from_folder(path: Path) -> Roll:
             roll.skipped.append(Skipped(photo, "it is in no person's folder"))
         elif (names := names_in(photo)) and all(map(_is_name, names)):
             plain, numbered = map(Filed.under, names)
-            roll.given.append(Given(plain, photo, path, numbered))
+            roll.given.append(Given(plain, photo, numbered=numbered))
         else:
             roll.skipped.append(Skipped(photo, "it is not named after a person"))
     if folder.people or not folder.loose:
@@ -133,7 +132,7 @@ def _from_list(path: Path) -> Roll:
         place = None if row.problem else find(row)
         photos = [one for one in expanded(filter(None, [place])) if kind_of(one.name) == "photo"]
         if photos and _is_name(row.name):
-            roll.given += [Given(Filed.under(row.name, row.label), one, path) for one in photos]
+            roll.given += [Given(Filed.under(row.name, row.label), one) for one in photos]
             continue
         problem = row.problem or (
             "it names no photo" if not row.photo

@@ -12,7 +12,7 @@ import numpy as np
 from mien.library.db.session import stored_thresholds
 from mien.library.db.store import CONFIRMED, LIST, Store, listed
 from mien.library.db.vectors import load_faces
-from mien.library.recognise.enrolment_sources import Filed
+from mien.library.recognise.enrolment.sources import Filed
 from mien.library.records import Skipped
 from mien.models.base import GOOD_QUALITY, Vectors
 from mien.people.enrolment import matching_face, prominent_face
@@ -72,18 +72,18 @@ class FaceChooser:
         return [replace(e, who=e.numbered or e.who) if e.who in several else e for e in examples]
 
     def choose(
-        self, examples: Sequence[Example], people: Mapping[Filed, list[int]]
+        self, examples: Sequence[Example], people: Mapping[Filed, int | None]
     ) -> dict[Example, int]:
-        """Each usable example's face. `people` are those whom each name may mean already."""
+        """Each usable example's face. `people` are those whom each name is known to mean."""
         for example in examples:
             if not self._rows_of(example):
                 is_erased = example.picture in self._erased
                 self.skipped[example] = (
                     _ERASED if is_erased else "no face found, or all are ignored"
                 )
-        rows = {}
+        rows: dict[Example, int] = {}
         for who, own in by_person(self._audited(self._left(examples))).items():
-            known = self._confirmed_vectors(people.get(who, []), own)
+            known = self._confirmed_vectors(people[who], own)
             picked = {example: self._pick(example, own, known) for example in own}
             rows |= {example: row for example, row in picked.items() if row is not None}
         claims = Counter(row for row, _ in {(row, example.who) for example, row in rows.items()})
@@ -92,7 +92,7 @@ class FaceChooser:
                 self.skipped[example] = "the same face is filed under two names"
         kept = self._left(list(rows))
         for who, own in by_person(kept).items():
-            known = self._confirmed_vectors(people.get(who, []), own)
+            known = self._confirmed_vectors(people[who], own)
             self._note_doubts(own, [rows[example] for example in own], known)
         return {example: int(self._table.ids[rows[example]]) for example in kept}
 
@@ -122,14 +122,14 @@ class FaceChooser:
         ]
         return self._left(examples)
 
-    def _confirmed_vectors(self, people: list[int], besides: Sequence[Example]) -> list[Vectors]:
-        if len(people) != 1:
+    def _confirmed_vectors(self, person: int | None, besides: Sequence[Example]) -> list[Vectors]:
+        if person is None:
             return []
         table = load_faces(
             self._store,
             f"""id IN (SELECT id FROM faces WHERE person = ? AND {CONFIRMED} AND quality > 0
                 AND picture NOT IN {LIST} LIMIT {_MOST_COMPARED})""",
-            people[0], listed(example.picture for example in besides),
+            person, listed(example.picture for example in besides),
         )  # fmt: skip
         return [table.vectors] if table.quality.any() else []
 

@@ -8,14 +8,9 @@ from mien.library.db import naming
 from mien.library.db.session import stored_thresholds
 from mien.library.db.store import CONFIRMED, LIST, Store, listed
 from mien.library.db.vectors import load_faces
-from mien.library.recognise.enrolment_sources import Filed
+from mien.library.recognise.enrolment.sources import Filed
 
 _MOST_COMPARED = 200  # of a namesake's faces
-
-
-def filed_as(enrolment: Enrolment) -> tuple[str, str | None]:
-    """Compare with a `Filed`'s `key` and `label_key`."""
-    return enrolment.key, label_key(enrolment.label) if enrolment.label else None
 
 
 def known_as(
@@ -43,7 +38,7 @@ def known_as(
 
 
 def namesake_meant(
-    store: Store, who: Filed, faces: list[int], taken: Collection[int], is_alone: bool
+    store: Store, who: Filed, faces: list[int], taken: Collection[int | None], is_alone: bool
 ) -> int | None:
     """Where the name and the id leave it open: the namesake whom these faces show.
 

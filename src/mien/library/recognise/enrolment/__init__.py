@@ -1,0 +1,1 @@
+"""Learn names from folders, class lists and photos in memory."""
