@@ -11,7 +11,7 @@ import cv2
 
 from mien.media.photo.reader import open_photo
 from mien.models.pipeline.finder import View
-from mien.parallel.workers import keep_buffers
+from mien.parallel.local_workers import keep_buffers
 
 
 def decode(path: Path) -> None:

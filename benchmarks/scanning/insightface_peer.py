@@ -13,7 +13,7 @@ from pathlib import Path
 import cv2
 import onnxruntime
 from insightface.app.common import Face
-from insightface.model_zoo import ArcFaceONNX, RetinaFace
+from insightface.model_zoo import SCRFD, ArcFaceONNX
 
 _models = []
 
@@ -22,7 +22,7 @@ def start(detector: str, embedder: str) -> None:
     cv2.setNumThreads(1)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 3
-    for kind, file in (RetinaFace, detector), (ArcFaceONNX, embedder):
+    for kind, file in (SCRFD, detector), (ArcFaceONNX, embedder):
         _models.append(kind(file, onnxruntime.InferenceSession(file, options)))
 
 

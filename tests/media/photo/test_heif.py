@@ -24,7 +24,7 @@ def tiled(scene):
     return encode(scene, "HEIF", tile_size=128)
 
 
-def assert_ffmpeg_agrees_with_libheif(data, monkeypatch, tolerance=4):
+def assert_ffmpeg_agrees_with_libheif(data, monkeypatch, tolerance=3):
     photo = open_photo(data)
     whole = photo.pixels()
     monkeypatch.setattr(heif, "_UNUSUAL", ())  # so that libheif cannot stand in
@@ -68,6 +68,14 @@ def test_every_real_sample(data, monkeypatch):
     assert len(samples) == 5
     for sample in samples:
         assert_ffmpeg_agrees_with_libheif(sample, monkeypatch)
+
+
+@pytest.mark.parametrize("kind", ["grey", "RGB"])
+def test_pictures_that_are_not_ycbcr_are_left_to_libheif(scene, kind):
+    options = {"chroma": 444, "matrix_coefficients": 0} if kind == "RGB" else {}
+    photo = open_photo(encode(scene if kind == "RGB" else scene[..., 0], "HEIF", **options))
+    assert np.array_equal(photo.pixels(2), photo.pixels())
+    assert np.array_equal(photo.regions([(5, 9, 20, 30)])[0], photo.pixels()[9:39, 5:25])
 
 
 def test_transparency_is_left_to_libheif(scene):

@@ -3,18 +3,22 @@
 import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import av
+import cv2
 import numpy as np
-from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
+from av.video.reformatter import ColorRange
+from numpy.typing import NDArray
 
 from mien.media.images import Image, overlap
 from mien.media.orientation import Size
 from mien.media.photo.decoding import Region, Source, content
 
-# By H.273's "matrix coefficients". Like libheif, take BT.601 where a file does not say.
-_MATRICES = {1: Colorspace.ITU709, 9: Colorspace.BT2020}
+# Red's and blue's share of the brightness, by H.273's "matrix coefficients". 2 means that the file
+# does not say, where libheif takes BT.601.
+_LUMA_SHARES = {1: (0.2126, 0.0722), 9: (0.2627, 0.0593)} | dict.fromkeys((2, 5, 6), (0.299, 0.114))
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,6 @@ class Tiles:
             if len(self.items) != columns * -(-self.size[1] // height):
                 raise ValueError("the tiles do not fill the picture")
             decoder: Any = None
-            converter = VideoReformatter()
             for index, item in enumerate(self.items):
                 left, top = index % columns * width, index // columns * height
                 if not any(overlap((left, top, width, height), region) for region in wanted):
@@ -65,21 +68,34 @@ class Tiles:
                     decoder.options = {"skip_loop_filter": "all"} if shrink > 1 else {}
                 (frame,) = [*decoder.decode(packets[item]), *decoder.decode(None)]
                 decoder.flush_buffers()
-                yield left, top, self._as_rgb(converter, frame, shrink)
+                yield left, top, self._as_rgb(frame, shrink)
 
-    def _as_rgb(self, converter: VideoReformatter, frame: av.VideoFrame, shrink: int) -> Image:
-        matrix, is_full = self.colours or (frame.colorspace, frame.color_range == ColorRange.JPEG)
-        return converter.reformat(
-            frame,
-            -(-frame.width // shrink),
-            -(-frame.height // shrink),
-            "rgb24",
-            src_colorspace=_MATRICES.get(matrix, Colorspace.ITU601),
-            src_color_range=ColorRange.JPEG if is_full else ColorRange.MPEG,
-            dst_color_range=ColorRange.JPEG,
-            interpolation=Interpolation.AREA,
-            threads=1,
-        ).to_ndarray()
+    def _as_rgb(self, frame: av.VideoFrame, shrink: int) -> Image:
+        """Scale first, and convert the fewer pixels. FFmpeg's own scaler takes thrice as long."""
+        if not frame.format.name.startswith("yuv"):
+            raise ValueError("the picture is grey or RGB")
+        bits = frame.format.components[0].bits
+        size = -(-frame.width // shrink), -(-frame.height // shrink)
+        planes = []
+        for plane in frame.planes:
+            samples = np.frombuffer(plane, "u1" if bits == 8 else "<u2").reshape(plane.height, -1)
+            scaled = cv2.resize(samples[:, : plane.width], size, interpolation=cv2.INTER_AREA)
+            planes.append(scaled if bits == 8 else cv2.convertScaleAbs(scaled, alpha=256 / 2**bits))
+        colours = self.colours or (frame.colorspace, frame.color_range == ColorRange.JPEG)
+        return cv2.transform(cv2.merge(planes), _to_rgb(*colours))
+
+
+@cache
+def _to_rgb(coefficients: int, is_full_range: bool) -> NDArray[Any]:
+    """The affine map from Y, Cb and Cr to RGB, as H.273 defines it."""
+    red, blue = _LUMA_SHARES[coefficients]
+    luma = np.array([red, 1 - red - blue, blue])
+    forward = np.array(
+        [luma, ((0, 0, 1) - luma) / (2 - 2 * blue), ((1, 0, 0) - luma) / (2 - 2 * red)]
+    )
+    spans, black = ((255, 255, 255), 0) if is_full_range else ((219, 224, 224), 16)
+    back = np.linalg.inv(forward) * 255 / spans
+    return np.column_stack([back, -back @ (black, 128, 128)])
 
 
 def _paste(canvas: Image, tile: Image, left: int, top: int) -> None:
