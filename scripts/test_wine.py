@@ -26,6 +26,18 @@ NEED_THOSE = [
     "tests/parallel/test_dask_workers.py",
     "tests/web",
 ]
+SITE_CUSTOMISATION = """
+import _winapi
+import os
+
+
+def symlink(*_, **__):
+    raise OSError(None, "A required privilege is not held by the client", None, 1314)
+
+
+os.symlink = symlink  # as for most Windows accounts; Wine 8 reports success and makes no link
+del _winapi.CopyFile2  # Wine 8 lacks it, and shutil copes without
+"""
 SETTINGS = {
     "WINEPREFIX": str(HOME / "prefix"),
     "WINEDEBUG": "-all",
@@ -86,6 +98,7 @@ def set_up() -> None:
         (record := PACKAGES / f"mien-{version}.dist-info").mkdir()
         (record / "METADATA").write_text(f"Metadata-Version: 2.1\nName: mien\nVersion: {version}\n")
         installed.write_text("\n".join(wanted), "utf-8")
+    (PACKAGES / "sitecustomize.py").write_text(SITE_CUSTOMISATION, "utf-8")
 
 
 if __name__ == "__main__":
