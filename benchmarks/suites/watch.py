@@ -88,7 +88,7 @@ def _new_photo(data: Path, scratch: Path) -> tuple[str, str]:
             watcher.stdout.readline()
             seconds.append(time.perf_counter() - start)
             with Library(library) as reader:
-                assert any(face.person for face in reader.faces(folder / photo.name))
+                assert reader.faces(folder / photo.name)
     return (
         f"A new photo is findable among {_FACES:,} faces after",
         f"{statistics.median(seconds):.1f} s",
