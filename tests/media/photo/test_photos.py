@@ -164,7 +164,14 @@ def test_jpeg_xl_keeps_its_turn_and_its_metadata(scene, orientation):
     assert (photo.taken, photo.xmp) == ("2019-05-06T07:08:09", b"<packet/>")
     assert difference(photo.pixels(), scene) < LOSSY
     with pytest.raises(UnreadableFileError, match="damaged"):
-        open_photo(data[: len(data) // 2])
+        open_photo(data[: len(data) // 2]).pixels()
+
+
+def test_jpeg_xl_bare_and_with_a_profile(scene):
+    pylibjxl = pytest.importorskip("pylibjxl", reason="it has no wheel for this computer")
+    assert np.array_equal(open_photo(pylibjxl.encode(scene, 1, lossless=True)).pixels(), scene)
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    assert open_photo(pylibjxl.encode(scene, 1, lossless=True, icc=profile)).profile == profile
 
 
 def test_png_metadata_after_the_pixels(scene):

@@ -31,7 +31,7 @@ class Header(NamedTuple):
     decode: Callable[[int], Image]  # from the allowed shrink to upright pixels
     facts: Facts = Facts()
     xmp: bytes | None = None
-    profile: bytes | None = None
+    profile: bytes | Callable[[], bytes | None] | None = None  # a call, if it costs a decode
     cheap_shrink: bool = False
     # Regions of the stored image at full size, where that costs less than decoding it all.
     decode_regions: Callable[[Sequence[Region]], list[Image]] | None = None

@@ -2,7 +2,7 @@
 
 import os
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial, reduce
 from typing import Any, BinaryIO
@@ -13,10 +13,10 @@ import pillow_heif
 from mien.media.images import Image
 from mien.media.metadata.exif import parse_exif, read_facts
 from mien.media.orientation import compose, stored_pixels, turned_size, upright_pixels
+from mien.media.photo.boxes import boxes
 from mien.media.photo.decoding import Header, Region, Source, cropped, settings, stream
 from mien.media.photo.modes import from_pillow
 
-_LONG_BOX = 1  # a length that says the real one follows in 64 bits
 _VERSION_BYTES = 4  # with which some boxes begin
 _ORIENTATIONS = {
     ("irot", 90): 8,
@@ -33,7 +33,7 @@ def read_header(source: Source, file: BinaryIO) -> Header:
     """Read the size and metadata of the primary image."""
     end = file.seek(0, os.SEEK_END)
     # libheif would leave the missing tiles blank.
-    if any(name == b"mdat" and stop > end for name, _, stop in _boxes(file, 0, end)):
+    if any(name == b"mdat" and stop > end for name, _, stop in boxes(file, 0, end)):
         raise EOFError("part of the picture is missing")
     image = _primary(pillow_heif.open_heif(file, lazy_read=True))
     xmp, profile = image.info.get("xmp"), image.info.get("icc_profile")
@@ -76,30 +76,17 @@ def _with_tiles(header: Header, source: Source, items: list[int], info: dict[str
     return header._replace(decode=decode, cheap_shrink=True, decode_regions=decode_regions)
 
 
-def _boxes(file: BinaryIO, start: int, end: int) -> Iterator[tuple[bytes, int, int]]:
-    """The name of each box in a span of the file, and the span of its content."""
-    while start + 8 <= end:
-        file.seek(start)
-        head = file.read(16)
-        length, skip = int.from_bytes(head[:4]), 8
-        if length == _LONG_BOX:
-            length, skip = int.from_bytes(head[8:]), 16
-        stop = start + max(length, skip) if length else end  # 0 means "to the end"
-        yield head[4:8], start + skip, stop
-        start = stop
-
-
 def _tile_items(file: BinaryIO, end: int, primary: int) -> list[int]:
     """The items that the primary image is made of, or else that image itself."""
     start = 0
     for wanted in b"meta", b"iref":
-        spans = [span for name, *span in _boxes(file, start, end) if name == wanted]
+        spans = [span for name, *span in boxes(file, start, end) if name == wanted]
         if not spans:
             return [primary]
         start, end = spans[0][0] + _VERSION_BYTES, min(spans[0][1], end)
     file.seek(start - _VERSION_BYTES)
     item = "H" if file.read(1) == b"\0" else "I"
-    for name, first, stop in _boxes(file, start, end):
+    for name, first, stop in boxes(file, start, end):
         file.seek(first)
         body = file.read(max(min(stop, end) - first, 0))
         if name == b"dimg" and (head := struct.unpack_from(f">{item}H", body))[0] == primary:

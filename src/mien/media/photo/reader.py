@@ -5,6 +5,7 @@ import io
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, BinaryIO, TypeAlias
 
@@ -41,7 +42,6 @@ class Photo:
     taken : the local time as `YYYY-MM-DDTHH:MM:SS`, or None.
     facts : all that mien reads of the EXIF.
     xmp : the embedded XMP packet, or None.
-    profile : the ICC profile of `pixels`, which is not applied to them, or None.
     live_id : what an Apple Live Photo shares with its video, or None.
     """
 
@@ -53,8 +53,17 @@ class Photo:
         self.taken = header.facts.taken
         self.live_id = header.facts.live_id
         self.xmp = header.xmp
-        self.profile = header.profile if _describes_rgb(header.profile) else None
         self._header = header
+
+    @cached_property
+    def profile(self) -> bytes | None:
+        """The ICC profile of `pixels`, which is not applied to them."""
+        found = self._header.profile
+        if callable(found):
+            with decoding():
+                found = found()
+        # A grey or CMYK profile says nothing about the RGB that such a photo is decoded to.
+        return found if isinstance(found, bytes) and found[16:20] == b"RGB " else None
 
     def pixels(self, shrink: int = 1) -> Image:
         """Decode to upright RGB, with sides reduced by at most `shrink` (1, 2, 4 or 8).
@@ -164,11 +173,6 @@ def _from_pillow_image(image: PIL.Image.Image) -> Photo:
     pixels = upright_pixels(stored, facts.orientation)
     xmp, profile = image.info.get("xmp"), image.info.get("icc_profile")
     return Photo(Header(size, lambda _: pixels, facts, xmp, profile))
-
-
-def _describes_rgb(profile: object) -> bool:
-    """A grey or CMYK profile says nothing about the RGB that such a photo is decoded to."""
-    return isinstance(profile, bytes) and profile[16:20] == b"RGB "
 
 
 def _read_header(source: Source, file: BinaryIO, named_raw: bool) -> Header:
