@@ -14,6 +14,7 @@ from mien.media.orientation import Size
 _HEIGHT = 2.3  # of the frame, in lengths of the face's box
 _ASPECT = 4 / 5
 _FACE_AT = 0.45  # the face's middle, from the top of the frame
+_NOSE_AT = 0.55  # of the way from the eyes to the mouth, in a level face
 _AMPLE_FACE = 400  # pixels; a larger face makes no better portrait
 _MEASURED_SIDE = 128  # faces are compared at one size, so a small one counts as blurred
 _CLIPPED = 12, 245  # grey levels that have lost their detail
@@ -79,9 +80,11 @@ def _pose(landmarks: NDArray[Any] | None) -> float:
         return 0.1
     left, right, nose, *mouth = (landmarks @ np.array([1, 1j])).tolist()
     across = right - left or 1e-6
-    turn = ((nose - (left + right + sum(mouth)) / 4) / across).real
+    eyes, lips = (left + right) / 2, sum(mouth) / 2
+    turn = ((nose - (eyes + lips) / 2) / across).real
+    nod = ((nose - eyes) / (lips - eyes or 1e-6)).real - _NOSE_AT
     tilt = cmath.phase(across * 1j / _down(landmarks))
-    return 1 / (1 + (turn / 0.25) ** 2 + (tilt / 0.5) ** 2)
+    return 1 / (1 + (turn / 0.25) ** 2 + (nod / 0.2) ** 2 + (tilt / 0.5) ** 2)
 
 
 def _down(landmarks: NDArray[Any] | None) -> complex:

@@ -133,11 +133,12 @@ def test_a_disk_that_fills_up_leaves_no_half_file_and_the_next_run_goes_on(famil
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         patch.setattr(shutil, "copyfile", fail_on_second)
         family.library.find("Ada", copy=family.out)
-    assert tree(family.out) == ADAS[:1]
+    first = tree(family.out)
+    assert first in (ADAS[:1], ADAS[::2])  # the third may have been under way
     steps = []
     found = family.library.find("Ada", copy=family.out, progress=lambda *step: steps.append(step))
-    assert names(found.exported.written) == ADAS[1:]
-    assert [(stage, done < total) for stage, done, total in steps] == [("Copying", True)] * 2
+    assert sorted(first + names(found.exported.written)) == tree(family.out) == ADAS
+    assert {(stage, done < total) for stage, done, total in steps} == {("Copying", True)}
 
 
 def test_a_zip_holds_the_latest_results_under_their_first_names(family):
@@ -164,11 +165,17 @@ def test_a_zip_never_replaces_another_file_or_a_last_copy(family):
     family.library.find("Ada", zip=archive)
     (family.folder / "2015/IMG_1.jpg").unlink()
     family.scan()
-    with pytest.raises(MienError, match="last copy of 1 picture"):
-        family.library.find("Ada", zip=archive)
+    assert family.library.find("Ada", zip=archive).exported.unchanged == [archive]
+    for other in {"since": 2016}, {"jpeg": True}:
+        with pytest.raises(MienError, match="last copy of 1 picture"):
+            family.library.find("Ada", zip=archive, **other)
     assert sorted(members(archive)) == ADAS
 
 
 def test_a_scan_does_not_take_the_copies_for_more_photos(family):
     family.library.find("Ada", copy=family.folder / "for Gran", max_size=400)
     assert family.scan().files == 4
+    (inbox := family.root / "inbox").mkdir()
+    family.scan(inbox)
+    family.library.find("Bea", copy=inbox)
+    assert family.scan(inbox).files == 6  # the user asked for scans of that very folder

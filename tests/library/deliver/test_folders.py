@@ -111,6 +111,13 @@ def test_one_zip_for_each_name_follows_corrections(family):
     }  # fmt: skip
 
 
+def test_a_second_event_adds_to_the_zips(family):
+    for year in "2017", "2015":
+        family.library.export(folders=family.out, zip=True, within=family.folder / year)
+    assert sorted(members(family.out / "Ada.zip")) == ["2015 IMG_1.jpg", "2017 both.jpg"]
+    assert len(members(family.out / "Bea.zip")) == 2
+
+
 def test_namesakes_keep_their_own_folders(family):
     family.library.name("Bea", "Ada", another=True)
     family.library.export(folders=family.out, copy=True)

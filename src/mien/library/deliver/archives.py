@@ -25,7 +25,7 @@ _LIST_OF_SKIPPED = "Not included.txt"
 
 
 def zip_shots(ledger: Ledger, orders: Iterable[Order], form: Form, progress: Progress) -> None:
-    """Make each zip hold its order and nothing else. What it held before keeps its name."""
+    """Make each zip hold its order, and drop what may not stay. Members keep their first names."""
     plans = []
     for order in orders:
         plan = _Plan(ledger, order, form)
@@ -35,16 +35,15 @@ def zip_shots(ledger: Ledger, orders: Iterable[Order], form: Form, progress: Pro
             plans.append(plan)
         elif plan.kept:
             ledger.result.unchanged.append(order.place)
-    sizes = [sum(map(form.likely_size, plan.order.shots)) for plan in plans]
-    # An old zip makes room only once its successor is whole.
     old = [plan.order.place.stat().st_size if plan.is_there else 0 for plan in plans]
-    ledger.require_space([sum(sizes) - sum(old), max(old, default=0)])
-    done = 0
+    new = sum(form.likely_size(shot) for plan in plans for shot in plan.new)
+    ledger.require_space([new, max(old, default=0)])  # an old zip goes once its successor is whole
+    done, total = 0, sum(old) + new
 
-    def advance(shot: Shot) -> None:
+    def advance(size: int) -> None:
         nonlocal done
-        progress("Zipping", done, sum(sizes))
-        done += form.likely_size(shot)
+        progress("Zipping", min(done, total), total)
+        done += size
 
     for plan in plans:
         if not ledger.dry_run:
@@ -119,20 +118,25 @@ class _Plan:
         self._entries = dict(ledger.inside(order.place))
         self._earlier = delivered_shots(ledger, order.place)
         self._names = Names(path.name for path in self._entries)
-        self.kept: dict[Path, Shot] = {}
         self.new: list[Shot] = []
+        renewed = set()
         for shot in order.shots:
             member = self._earlier.get(shot.id)
-            entry = member and self._entries[member]
-            if member and entry and self.is_there and entry.form == form.name(shot):
-                self.kept[member] = shot
-            else:
+            if not (member and self.is_there and self._entries[member].form == form.name(shot)):
                 self.new.append(shot)
+                renewed.add(member)
+        wanted = {self._earlier.get(shot.id) for shot in order.shots}
+        self.kept = {
+            path
+            for path, entry in self._entries.items()
+            if self.is_there and path not in renewed
+            if path in wanted or (entry.picture in order.stay and form.allows(entry.form))
+        }
         self.dropped = [path for path in self._entries if path not in self.kept and self.is_there]
 
-    def carry_out(self, advance: Callable[[Shot], None]) -> None:
+    def carry_out(self, advance: Callable[[int], None]) -> None:
         ledger, archive = self._ledger, self.order.place
-        if not self.order.shots:
+        if not (self.kept or self.new):
             withdraw(ledger, archive, "nothing belongs in it any more")
             return
         if ledger.dry_run:
@@ -148,21 +152,21 @@ class _Plan:
             ledger.note(path, entry)
         ledger.note_written(archive, Entry("zip", person=self.order.person))
 
-    def _write(self, advance: Callable[[Shot], None]) -> dict[Path, Shot]:
+    def _write(self, advance: Callable[[int], None]) -> dict[Path, Shot]:
         archive, skipped = self.order.place, self._ledger.result.skipped
         added = {}
 
         def members() -> Iterator[Member]:
             with zipfile.ZipFile(archive) if self.kept else nullcontext() as old:
-                for path, shot in self.kept.items():
+                for path in sorted(self.kept):
                     assert old is not None
-                    advance(shot)
                     info = old.getinfo(path.name)
+                    advance(info.file_size)
                     mtime = time.mktime((*info.date_time, 0, 0, -1))
                     yield Member(path.name, old.open(info), info.file_size, mtime)
             fresh = _members(self.new, self._form, self._name_of, skipped, archive.parent)
             for shot, member in fresh:
-                advance(shot)
+                advance(self._form.likely_size(shot))
                 added[archive / member.name] = shot
                 yield member
 

@@ -2,11 +2,13 @@
 
 import errno
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict, deque
+from collections.abc import Container, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from mien.library.deliver.forms import Content, Form, dated_stem
 from mien.library.deliver.ledger import Entry, Ledger
@@ -19,15 +21,17 @@ from mien.progress import Progress
 
 CHANGED = "it was changed after mien wrote it"
 LAST_COPY = "its original is not at hand, so it may be the last copy"
+_MOST_LANES = 4
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 
 class Order(NamedTuple):
-    """The shots that one folder or zip is to hold."""
+    """The shots that one folder or zip is to hold, and more pictures that may `stay` in a zip."""
 
     place: Path
     shots: Sequence[Shot]
     person: int | None = None
+    stay: Container[int | None] = ()
 
 
 class _Copy(NamedTuple):
@@ -55,25 +59,19 @@ def copy_shots(ledger: Ledger, orders: Iterable[Order], form: Form, progress: Pr
     done, total = 0, sum(sizes.values())
     # A dry run compares originals with what is there, but converts nothing.
     maker = Form() if ledger.dry_run else form
-    for shot, content in maker.contents(shots.values(), ledger.folder):
-        progress("Copying", done, total)
-        done += sizes[shot.picture]
-        if isinstance(content, Failed):
-            ledger.result.skipped.append(Skipped(shot.path, content.reason))
-            continue
-        for order, earlier in copies[shot.picture]:
-            entry = Entry("copy", shot.picture, order.person, form.name(shot))
-            is_dated = earlier and ledger.inside(order.place)[earlier].kind == "copy"
-            stem = earlier.stem if earlier and is_dated else dated_stem(shot)
-            path, is_there = names[order.place].claim(stem, form.suffix(shot), content, earlier)
-            if is_there:
-                ledger.result.unchanged.append(path)
-            elif _write(ledger, shot, content, path):
-                ledger.note_written(path, entry)
-            else:
+    with _Writer(ledger, _lanes(ledger, form, shots.values())) as writer:
+        for shot, content in maker.contents(shots.values(), ledger.folder):
+            progress("Copying", done, total)
+            done += sizes[shot.picture]
+            if isinstance(content, Failed):
+                ledger.result.skipped.append(Skipped(shot.path, content.reason))
                 continue
-            if earlier and earlier != path:
-                withdraw(ledger, earlier)
+            for order, earlier in copies[shot.picture]:
+                is_dated = earlier and ledger.inside(order.place)[earlier].kind == "copy"
+                stem = earlier.stem if earlier and is_dated else dated_stem(shot)
+                path, is_there = names[order.place].claim(stem, form.suffix(shot), content, earlier)
+                entry = Entry("copy", shot.picture, order.person, form.name(shot))
+                writer.add(_Job(shot.path, None if is_there else content, path, entry, earlier))
 
 
 def delivered_shots(ledger: Ledger, place: Path) -> dict[int, Path]:
@@ -120,24 +118,82 @@ def _is_settled(ledger: Ledger, path: Path, form: str) -> bool:
     return True
 
 
-def _write(ledger: Ledger, shot: Shot, content: Content, path: Path) -> bool:
-    """One file's fault is noted in the result; the folder's ends the export."""
-    if ledger.dry_run:
-        return True
-    try:
-        with appearing(path) as temporary:
-            content.write_to(temporary)
-    except OSError as error:
-        is_source = isinstance(content.data, Path) and str(error.filename) == str(content.data)
-        if error.errno == errno.EFBIG:
-            reason = "it is too large for that drive; FAT32 holds no file over 4 GB"
-        elif is_source and error.errno not in _NO_ROOM:
-            reason = (error.strerror or str(error)).lower()
+def _lanes(ledger: Ledger, form: Form, shots: Iterable[Shot]) -> int:
+    """Within one disk the processor limits copying; a stick is quickest with one file at a time."""
+    first = next(iter(shots), None)
+    if first is None or form.jpeg or ledger.dry_run:
+        return 1
+    with suppress(OSError):
+        if first.path.stat().st_dev == ledger.folder.stat().st_dev:
+            return min(os.cpu_count() or 1, _MOST_LANES)
+    return 1
+
+
+class _Job(NamedTuple):
+    source: Path
+    content: Content | None  # None if `path` holds it already
+    path: Path
+    entry: Entry
+    earlier: Path | None
+
+
+class _Writer:
+    """Writes so many files at once, and notes each in the ledger once it is whole.
+
+    One file's fault goes into the result; the folder's ends the export.
+    """
+
+    def __init__(self, ledger: Ledger, lanes: int) -> None:
+        self._ledger = ledger
+        self._ahead = 4 * (lanes - 1)  # with one lane, a file is whole when `add` returns
+        self._pool = ThreadPoolExecutor(lanes)
+        self._running: deque[tuple[_Job, Future[str | None]]] = deque()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        try:
+            while self._running and kind is None:
+                self._finish(*self._running.popleft())
+        finally:
+            self._pool.shutdown(cancel_futures=True)
+            for job, future in self._running:  # so that the next run knows them for its own
+                if not (future.cancelled() or future.exception()):
+                    self._finish(job, future)
+
+    def add(self, job: _Job) -> None:
+        self._running.append((job, self._pool.submit(self._write, job)))
+        while len(self._running) > self._ahead:
+            self._finish(*self._running.popleft())
+
+    def _finish(self, job: _Job, future: "Future[str | None]") -> None:
+        ledger = self._ledger
+        if reason := future.result():
+            ledger.result.skipped.append(Skipped(job.source, reason))
+            return
+        if job.content is None:
+            ledger.result.unchanged.append(job.path)
         else:
-            raise OSError(error.errno, error.strerror, str(path)) from error
-        ledger.result.skipped.append(Skipped(shot.path, reason))
-        return False
-    return True
+            ledger.note_written(job.path, job.entry)
+        if job.earlier and job.earlier != job.path:
+            withdraw(ledger, job.earlier)
+
+    def _write(self, job: _Job) -> str | None:
+        if job.content is None or self._ledger.dry_run:
+            return None
+        try:
+            with appearing(job.path) as temporary:
+                job.content.write_to(temporary)
+        except OSError as error:
+            if error.errno == errno.EFBIG:
+                return "it is too large for that drive; FAT32 holds no file over 4 GB"
+            source = job.content.data
+            is_source = isinstance(source, Path) and str(error.filename) == str(source)
+            if is_source and error.errno not in _NO_ROOM:
+                return (error.strerror or str(error)).lower()
+            raise OSError(error.errno, error.strerror, str(job.path)) from error
+        return None
 
 
 class _Folder:

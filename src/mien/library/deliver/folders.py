@@ -45,7 +45,7 @@ def export_folders(
     for place, person in places.items():
         shots, left_out = shots_of(store, Query(((person,),), within=tuple(within)), enrolled)
         result.left_out.extend(left_out)
-        orders.append(Order(place, shots, person))
+        orders.append(Order(place, shots, person, _pictures_showing(store, person)))
     if mode == "zip":
         archives.zip_shots(ledger, orders, form, progress)
         for place in sorted(earlier.keys() - places.keys()):
@@ -57,9 +57,11 @@ def export_folders(
         copy_shots(ledger, orders, form, progress)
     else:
         ledger.make_folder()
+        removed = set(result.removed)
         for done, order in enumerate(orders):
             progress("Linking", done, len(orders))
-            _link_shots(ledger, order)
+            _link_shots(ledger, order, removed)
+        result.removed[:] = sorted(set(result.removed) - set(result.written))  # led elsewhere now
     _mention_unrecorded_links(ledger, places)
     if not ledger.dry_run:
         for place in {path.parent for path in result.removed} & earlier.keys():
@@ -94,7 +96,7 @@ def places_of_people(
 
 def _withdraw_corrected(ledger: Ledger, place: Path, person: int | None) -> None:
     shown = _files_showing(ledger.store, person)
-    pictures = set(ledger.store.column("SELECT picture FROM faces WHERE person = ?", person))
+    pictures = _pictures_showing(ledger.store, person)
     for path, entry in sorted(ledger.inside(place).items()):
         if not entry.person or entry.kind not in ("link", "copy"):
             continue
@@ -104,9 +106,9 @@ def _withdraw_corrected(ledger: Ledger, place: Path, person: int | None) -> None
             ledger.remove(path)  # its entry keeps the name for when the file turns up
 
 
-def _link_shots(ledger: Ledger, order: Order) -> None:
+def _link_shots(ledger: Ledger, order: Order, removed: set[Path]) -> None:
+    """`removed` are links that have been withdrawn; in a dry run they are still there."""
     result, place = ledger.result, order.place
-    removed = set(result.removed) if ledger.dry_run else set()
     there = [path for path in place.iterdir() if path not in removed] if place.is_dir() else []
     unrecorded = {_identity(path): path for path in there if not ledger.is_untouched(path)}
     delivered, present = delivered_shots(ledger, place), {folded(path.name) for path in there}
@@ -135,8 +137,6 @@ def _link_shots(ledger: Ledger, order: Order) -> None:
             path.unlink(missing_ok=True)
             link(path, source.path)
         ledger.note_written(path, Entry("link", shot.picture, order.person))
-    renewed = set(result.written) if result.removed else set()
-    result.removed[:] = [path for path in result.removed if path not in renewed]
 
 
 def _is_current(ledger: Ledger, path: Path, shot: Shot) -> bool:
@@ -163,6 +163,10 @@ def _mention_unrecorded_links(ledger: Ledger, places: dict[Path, int]) -> None:
             if is_like_ours and target not in shown:
                 reason = "it does not belong under that name, but mien has no record of making it"
                 ledger.result.spared.append(Skipped(path, reason))
+
+
+def _pictures_showing(store: Store, person: int | None) -> set[int]:
+    return set(store.column("SELECT picture FROM faces WHERE person = ?", person))
 
 
 def _files_showing(store: Store, person: int | None) -> set[Path]:

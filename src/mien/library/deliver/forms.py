@@ -76,6 +76,10 @@ class Form:
             return "unplaced"
         return f"jpeg {min(max(shot.size), self.max_size or max(shot.size))}"
 
+    def allows(self, name: str) -> bool:
+        """Whether a file of that form may go out beside these: no original among JPEGs."""
+        return not (self.jpeg and name == "original")
+
     def suffix(self, shot: Shot) -> str:
         return ".jpg" if self.jpeg and not shot.is_video else shot.path.suffix
 

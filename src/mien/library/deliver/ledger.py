@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
 from mien.errors import MienError, ReadOnlyLibraryError
-from mien.library.db.folders import UNDER, exclude_from_scans, holds, under
+from mien.library.db.folders import UNDER, exclude_from_scans, holds, remembered_folders, under
 from mien.library.db.store import Store
 from mien.library.records import Exported
-from mien.media.files.walk import walk
+from mien.media.files.kinds import kind_of
 
 Kind = Literal["link", "copy", "zip", "member", "portrait", "table"]
 
@@ -97,9 +97,10 @@ class Ledger:
             raise MienError(f"{self.folder} is a file, where a folder is needed.")
         if self.dry_run:
             return
-        is_new = not (self.folder.exists() and any(walk(self.folder, on_error=lambda *_: None)))
+        there = self.folder.iterdir() if self.folder.exists() else ()
+        is_new = not any(kind_of(path.name) or path.is_dir() for path in there)
         self.folder.mkdir(parents=True, exist_ok=True)
-        if is_new and not holds(self.store, self.folder):
+        if is_new and not (holds(self.store, self.folder) or self.folder in remembered_folders(self.store)):
             with suppress(ReadOnlyLibraryError):
                 exclude_from_scans(self.store, self.folder)
 

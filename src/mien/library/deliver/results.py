@@ -23,7 +23,7 @@ def deliver(
     form: Form,
     progress: Progress,
 ) -> Exported:
-    """A folder only ever gains files. A zip is made to hold these results and no others."""
+    """A folder only ever gains files. A zip is made to hold what matches and nothing else."""
     shots, left_out = shots_of(store, query, Enrolled(store))
     result = Exported(left_out=left_out)
     if archive and shots:
@@ -31,10 +31,16 @@ def deliver(
             raise MienError(f"{archive} is a folder. Give the zip a name, such as photos.zip.")
         refuse_indexed(store, archive)
         with Ledger(store, archive.parent, result) as ledger:
-            archives.zip_shots(ledger, [Order(archive, shots)], form, progress)
+            archives.zip_shots(ledger, [Order(archive, shots, stay=_gone(store, query))], form, progress)
         if refused := [one.reason for one in result.skipped if one.path == archive]:
             raise MienError(f"Cannot write {archive}: {refused[0]}. Choose another name.")
     if folder:
         with Ledger(store, folder, result) as ledger:
             copy_shots(ledger, [Order(folder, shots)], form, progress)
     return result
+
+
+def _gone(store: Store, query: Query) -> set[int]:
+    """The pictures that would match if their files were at hand."""
+    condition = query.condition(at_hand=False)
+    return set(store.column(f"SELECT picture FROM files WHERE {condition.text}", *condition.values))

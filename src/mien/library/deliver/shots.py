@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mien.errors import UnreadableFileError
-from mien.library.db.shots import show_the_same
 from mien.library.db.store import LIST, Store, listed
 from mien.library.search.query import DATED, Query
 
@@ -122,6 +121,8 @@ def shot_ids(store: Store, pictures: Iterable[int | None]) -> dict[int | None, i
         WHERE shot IN (SELECT shot FROM versions WHERE picture IN {LIST}) ORDER BY picture""",
         wanted,
     ):
+        from mien.library.db.shots import show_the_same  # it loads NumPy
+
         alike = (first for first in firsts[shot] if show_the_same(store, first, picture))
         ids[picture] = next(alike, picture)
         firsts[shot] += [picture] * (ids[picture] == picture)
