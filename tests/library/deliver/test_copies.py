@@ -10,7 +10,7 @@ from PIL.ExifTags import GPS, IFD, Base
 from mien import MienError
 from tests.media.test_clean_copies import swapped_profile
 from tests.support.delivered import members, names, tree
-from tests.support.edits import EDITS, cropped, edited_copy, snapshot
+from tests.support.edits import EDITS, cropped, edit, edited_copy, snapshot
 from tests.support.photos import difference, encode
 from tests.support.videos import quarters, write_video
 
@@ -46,6 +46,18 @@ def test_a_second_run_adds_only_what_is_new_and_renumbers_nothing(family):
     result = family.library.find("Ada", copy=family.out).exported
     assert (names(result.written), names(result.unchanged)) == (["2015 img_1 (2).JPG"], ADAS)
     assert (family.out / ADAS[0]).read_bytes() == first
+
+
+def test_a_photo_that_was_retouched_since_is_pointed_out(family):
+    targets = {"copy": family.out, "zip": family.root / "a.zip"}
+    family.library.find("Ada", **targets)
+    edit(family.folder / "2015/IMG_1.jpg", EDITS["brightened"])
+    family.scan()
+    result = family.library.find("Ada", **targets).exported
+    assert (result.written, names(result.spared)) == ([], [ADAS[0]] * 2)
+    (family.out / ADAS[0]).unlink()
+    family.library.find("Ada", **targets)
+    assert (family.out / ADAS[0]).read_bytes() == (family.folder / "2015/IMG_1.jpg").read_bytes()
 
 
 def test_a_stick_under_another_letter_gets_no_second_copies(family):

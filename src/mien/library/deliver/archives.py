@@ -9,7 +9,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from mien.library.db.guard import is_indexed
-from mien.library.deliver.copies import CHANGED, Order, delivered_shots
+from mien.library.deliver.copies import CHANGED, EDITED, Order, delivered_shots, is_of_lost_version
 from mien.library.deliver.forms import Form, dated_stem
 from mien.library.deliver.ledger import Entry, Ledger
 from mien.library.deliver.shots import Shot, has_original
@@ -125,6 +125,10 @@ class _Plan:
             if not (member and self.is_there and self._entries[member].form == form.name(shot)):
                 self.new.append(shot)
                 renewed.add(member)
+            elif is_of_lost_version(ledger, member, shot):
+                ledger.result.spared.append(
+                    Skipped(member, f"{EDITED}; delete the zip to renew it")
+                )
         wanted = {self._earlier.get(shot.id) for shot in order.shots}
         self.kept = {
             path

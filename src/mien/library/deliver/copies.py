@@ -20,6 +20,7 @@ from mien.parallel.failures import Failed
 from mien.progress import Progress
 
 CHANGED = "it was changed after mien wrote it"
+EDITED = "the photo has been edited since, and this may be the last copy of how it was"
 LAST_COPY = "its original is not at hand, so it may be the last copy"
 _MOST_LANES = 4
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
@@ -47,7 +48,7 @@ def copy_shots(ledger: Ledger, orders: Iterable[Order], form: Form, progress: Pr
         delivered = delivered_shots(ledger, order.place)
         for shot in order.shots:
             earlier = delivered.get(shot.id)
-            if not (earlier and _is_settled(ledger, earlier, form.name(shot))):
+            if not (earlier and _is_settled(ledger, earlier, shot, form)):
                 shots[shot.picture] = shot
                 copies[shot.picture].append(_Copy(order, earlier))
     sizes = {key: form.likely_size(shot) * len(copies[key]) for key, shot in shots.items()}
@@ -104,12 +105,21 @@ def withdraw(ledger: Ledger, path: Path, why: str = "it is out of date") -> None
     ledger.strike(path)
 
 
-def _is_settled(ledger: Ledger, path: Path, form: str) -> bool:
+def is_of_lost_version(ledger: Ledger, path: Path, shot: Shot) -> bool:
+    """Whether a copy shows the shot as it was before an edit, which no other file does now."""
+    entry = ledger.inside(path.parent)[path]
+    is_other = entry.kind != "link" and entry.picture != shot.picture
+    return is_other and not has_original(ledger.store, entry.picture, path)
+
+
+def _is_settled(ledger: Ledger, path: Path, shot: Shot, form: Form) -> bool:
     """Whether an earlier delivery stays as it is. Notes that in the result."""
     entry = ledger.inside(path.parent)[path]
     if not os.path.lexists(path):
         return False
-    if entry.form == form and ledger.is_untouched(path):
+    if is_of_lost_version(ledger, path, shot):
+        ledger.result.spared.append(Skipped(path, f"{EDITED}; delete it to get the new one"))
+    elif entry.form == form.name(shot) and ledger.is_untouched(path):
         ledger.result.unchanged.append(path)
     elif not path.is_symlink() and (reason := obstacle(ledger, path)):
         ledger.result.spared.append(Skipped(path, reason))

@@ -100,7 +100,9 @@ class Ledger:
         there = self.folder.iterdir() if self.folder.exists() else ()
         is_new = not any(kind_of(path.name) or path.is_dir() for path in there)
         self.folder.mkdir(parents=True, exist_ok=True)
-        if is_new and not (holds(self.store, self.folder) or self.folder in remembered_folders(self.store)):
+        if is_new and not (
+            holds(self.store, self.folder) or self.folder in remembered_folders(self.store)
+        ):
             with suppress(ReadOnlyLibraryError):
                 exclude_from_scans(self.store, self.folder)
 

@@ -31,7 +31,9 @@ def deliver(
             raise MienError(f"{archive} is a folder. Give the zip a name, such as photos.zip.")
         refuse_indexed(store, archive)
         with Ledger(store, archive.parent, result) as ledger:
-            archives.zip_shots(ledger, [Order(archive, shots, stay=_gone(store, query))], form, progress)
+            archives.zip_shots(
+                ledger, [Order(archive, shots, stay=_gone(store, query))], form, progress
+            )
         if refused := [one.reason for one in result.skipped if one.path == archive]:
             raise MienError(f"Cannot write {archive}: {refused[0]}. Choose another name.")
     if folder:
