@@ -1,10 +1,9 @@
 """Adapt a model to hard faces, and judge the result on people whom it did not learn from."""
 
-import json
 import logging
 import tempfile
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +17,8 @@ from mien.models.loading import load
 from mien.models.pipeline.arcface import ArcFaceEmbedder
 from mien.models.runtime.network import best_network
 from mien.models.thresholds import Thresholds
-from mien.numeric.arrays import Array, class_means, unit_rows
-from mien.people.judging import Pairs, recalibrated
+from mien.numeric.arrays import Array, class_means
+from mien.people.judging import Pairs, carried_over, recalibrated, with_own_kind
 from mien.progress import Progress, silent
 
 logger = logging.getLogger(__name__)
@@ -51,10 +50,16 @@ class _Set:
     def for_training(self) -> tuple[Array, Array]:
         return self.examples.crops[~self.held_out], self.examples.labels[~self.held_out]
 
-    def before_and_after(self, new_vectors: Array) -> tuple[Pairs, Pairs]:
-        """Among the held-out faces, given their vectors by the new model."""
-        people = self.examples.labels[self.held_out]
-        return Pairs.of(self.vectors[self.held_out], people), Pairs.of(new_vectors, people)
+    def pairs(self, vectors: Array, thresholds: Thresholds) -> Pairs:
+        """Given the vectors of the held-out faces."""
+        return Pairs.scored(vectors, self.examples.labels[self.held_out], thresholds)
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    network: onnx.ModelProto
+    thresholds: Thresholds
+    pairs: list[Pairs]  # for each set
 
 
 def check_adaptable(choice: ModelChoice) -> None:
@@ -90,14 +95,27 @@ def try_adapting(
         if len(rest.labels) >= _LEAST_GENERAL and len(set(rest.labels)) >= _LEAST_GENERAL_PEOPLE:
             sets.append(_held_out(rest, vectors[unknown]))
     if len(sets) == 1:
-        logger.info("There are too few ordinary faces to learn from; see --general.")
-    network = _trained(choice, sets, steps, progress)
-    embeddings = embed_with(network, [faces.examples.crops[faces.held_out] for faces in sets])
-    pairs = [faces.before_and_after(new) for faces, new in zip(sets, embeddings, strict=True)]
-    before, after = (found.accepted() for found in pairs[0])
-    if not after >= before + _LEAST_GAIN or any(_is_harmed(*ordinary) for ordinary in pairs[1:]):
+        logger.info("There are too few ordinary faces to learn from; `general` can give some.")
+    old = [faces.pairs(faces.vectors[faces.held_out], model.thresholds) for faces in sets]
+    candidates = (
+        _candidate(layers, sets, model.thresholds, is_tuned=is_tuned)
+        for layers, is_tuned in _layers(choice, sets, steps, progress)
+    )
+
+    def merit(candidate: _Candidate) -> tuple[bool, float]:
+        is_harmless = not any(map(_is_harmed, old[1:], candidate.pairs[1:]))
+        return is_harmless, candidate.pairs[0].accepted()
+
+    best = max(candidates, key=merit)
+    before, (is_harmless, after) = old[0].accepted(), merit(best)
+    for ordinary in zip(old[1:], best.pairs[1:], strict=True):
+        if len(ordinary[0].same) >= _PAIRS_TO_TELL_A_LOSS:
+            rates = (100 * pairs.accepted() for pairs in ordinary)
+            logger.info("On ordinary faces: %.1f%% before, %.1f%% after.", *rates)
+    if not (is_harmless and after >= before + _LEAST_GAIN):
         return Trial(before, after, None)
-    return Trial(before, after, _as_model_file(network, recalibrated(model.thresholds, pairs)))
+    thresholds = recalibrated(best.thresholds, list(zip(old, best.pairs, strict=True)))
+    return Trial(before, after, _as_model_file(best.network, thresholds))
 
 
 def _people_with_pairs(labels: Sequence[str] | Array) -> Array:
@@ -121,29 +139,60 @@ def _held_out(examples: Examples, vectors: Array) -> _Set:
 def _are_held_out(general: Examples, vectors: Array, hard: _Set, thresholds: Thresholds) -> Array:
     """The ordinary set may show the same people, under their names or under others."""
     names, people = np.unique(hard.examples.labels[hard.held_out], return_inverse=True)
-    centres = unit_rows(class_means(hard.vectors[hard.held_out], people))
-    alike = (vectors @ centres.T).max(axis=1) >= (thresholds.identify + thresholds.certain) / 2
+    centres = class_means(hard.vectors[hard.held_out], people)
+    alike = (
+        thresholds.scores(vectors, centres).max(axis=1)
+        >= (thresholds.identify + thresholds.certain) / 2
+    )
     return np.isin(general.labels, [*names, *general.labels[alike]])
 
 
-def _trained(
+def _layers(
     choice: ModelChoice, sets: list[_Set], steps: int | None, progress: Progress
-) -> onnx.ModelProto:
-    method = MultiTaskTransfer(onnx.load(cache_folder() / str(choice.embedder)))
+) -> Iterator[tuple[onnx.ModelProto, bool]]:
+    """The network as it is, tuned, and halfway between; each with whether it was tuned.
+
+    Tuning on a few people also learns those people. Going halfway keeps more of what generalises.
+    """
+    original = onnx.load(cache_folder() / str(choice.embedder))
+    yield original, False
+    method = MultiTaskTransfer(original)
     if steps is not None:
         method.set_params(n_steps=steps)
     if not can_train():
-        logger.info("Learning the last step only; PyTorch would gain more. %s", HOW_TO_TRAIN)
+        logger.info("Learning the last step only; PyTorch may gain more. %s", HOW_TO_TRAIN)
     elif method.n_steps:
-        from mien.methods.transfer.networks import UnsupportedNetworkError
+        from mien.methods.transfer.networks import UnsupportedNetworkError, halfway
 
         try:
             arrays = (array for faces in sets for array in faces.for_training())
-            return method.fit(*arrays, progress=progress).network_
+            tuned = method.fit(*arrays, progress=progress).layers_
         except UnsupportedNetworkError as error:
             logger.warning("%s Learning the last step only.", error)
-    hard = sets[0]
-    return method.fit(hard.vectors[~hard.held_out], hard.for_training()[1]).network_
+        else:
+            yield tuned, True
+            yield halfway(original, tuned), True
+
+
+def _candidate(
+    layers: onnx.ModelProto, sets: list[_Set], thresholds: Thresholds, *, is_tuned: bool
+) -> _Candidate:
+    """Learn the last step and the score on top of these layers, and try them."""
+    hard, *general = sets
+    if is_tuned:
+        crops = [hard.examples.crops, *(faces.examples.crops[faces.held_out] for faces in general)]
+        vectors, *ordinary = embed_with(layers, crops)
+    else:
+        vectors, ordinary = hard.vectors, [faces.vectors[faces.held_out] for faces in general]
+    learnt = vectors[~hard.held_out]
+    people = np.unique(hard.for_training()[1], return_inverse=True)[1]
+    last_step = MultiTaskTransfer(layers).fit(learnt, people)
+    thresholds = carried_over(thresholds, last_step.whitening_)
+    thresholds = with_own_kind(thresholds, last_step.transform(learnt), people)
+    tried = zip(sets, [vectors[hard.held_out], *ordinary], strict=True)
+    pairs = [faces.pairs(last_step.transform(rows), thresholds) for faces, rows in tried]
+    logger.debug("A candidate accepts %.1f%%.", 100 * pairs[0].accepted())
+    return _Candidate(last_step.network_, thresholds, pairs)
 
 
 def embed_with(network: onnx.ModelProto, crops: list[Array]) -> list[Array]:
@@ -155,16 +204,14 @@ def embed_with(network: onnx.ModelProto, crops: list[Array]) -> list[Array]:
 
 
 def _is_harmed(before: Pairs, after: Pairs) -> bool:
-    if len(before.same) < _PAIRS_TO_TELL_A_LOSS:
-        return False
-    old, new = before.accepted(), after.accepted()
-    logger.info("On ordinary faces: %.1f%% before, %.1f%% after.", 100 * old, 100 * new)
-    return new < old - _LOSS_ALLOWED
+    can_tell = len(before.same) >= _PAIRS_TO_TELL_A_LOSS
+    return can_tell and after.accepted() < before.accepted() - _LOSS_ALLOWED
 
 
 def _as_model_file(network: onnx.ModelProto, thresholds: Thresholds) -> onnx.ModelProto:
     # Loading a file puts a scaling in front, whose names an adapted file may hold already.
     model = onnx.compose.add_prefix(network, "adapted_")
-    facts = {"input_mean": "0", "input_std": "1", THRESHOLDS_KEY: json.dumps(asdict(thresholds))}
+    measured = replace(thresholds, provisional=False)
+    facts = {"input_mean": "0", "input_std": "1", THRESHOLDS_KEY: measured.to_json()}
     onnx.helper.set_model_props(model, facts)
     return model

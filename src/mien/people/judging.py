@@ -1,4 +1,4 @@
-"""Compare two embeddings of the same labelled faces."""
+"""Fit the score to an adapted network, and compare it with the old one on labelled faces."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -9,19 +9,22 @@ from scipy.special import ndtr
 from mien.models.base import Vectors
 from mien.models.fitted.kinds import read_kinds
 from mien.models.thresholds import Thresholds
-from mien.numeric.arrays import unit_rows
+from mien.numeric.arrays import class_means, unit_rows
 from mien.people.linkage import Rows
 
 _ONE_IN_A_THOUSAND = 3.3  # deviations above the strangers' mean; their tail is a little heavy
 _SOFTNESS = 0.5  # in deviations
 _THRESHOLDS_LIE_AT = 4.0  # deviations
 _HIGHEST = 0.99
-_UNCHANGED_WEIGHT = 0.05
+_PEOPLE_FOR_HALF_A_CENTRE = 6  # the mean of a few is largely those people, so it is shrunk
+# Enough to win most hard faces from the ordinary kinds. Toddlers, covered faces and things that are
+# not faces lie so far out that they stay with their own.
+_OWN_SHARE = 100
 
 
 @dataclass(frozen=True)
 class Pairs:
-    """The cosines between faces of one person, and between faces of two."""
+    """The scores between faces of one person, and between faces of two."""
 
     same: Rows
     strangers: Rows
@@ -31,6 +34,13 @@ class Pairs:
         first, second = np.triu_indices(len(people), 1)
         cosines, same = (vectors @ vectors.T)[first, second], people[first] == people[second]
         return cls(cosines[same], cosines[~same])
+
+    @classmethod
+    def scored(cls, embeddings: Vectors, people: Rows, thresholds: Thresholds) -> "Pairs":
+        """By the fitted score, less the caution that `identify` asks of these kinds of face."""
+        fitted = thresholds.fit(embeddings)
+        pairs, caution = cls.of(fitted.vectors, people), thresholds.caution(fitted.spread).mean()
+        return cls(pairs.same - caution, pairs.strangers - caution)
 
     def tail(self, deviations: float) -> float:
         return float(self.strangers.mean() + deviations * self.strangers.std())
@@ -49,26 +59,43 @@ class Pairs:
         return float(ndtr((self.same - self.tail(_ONE_IN_A_THOUSAND)) / softness).mean())
 
 
-def carried_over(thresholds: Thresholds, old: Vectors, new: Vectors) -> Thresholds:
-    """Move the fitted kinds to a network tuned from theirs, given both embeddings of some faces."""
+def carried_over(thresholds: Thresholds, matrix: Rows) -> Thresholds:
+    """Move the fitted kinds along with embeddings that are multiplied by `matrix`."""
     if not thresholds.kinds:
         return thresholds
-    old, new, kinds = unit_rows(old), unit_rows(new), read_kinds(thresholds.kinds)
-    # Directions that these faces do not reach are taken to have stayed as they were.
-    unchanged = _UNCHANGED_WEIGHT * np.eye(old.shape[1])
-    move = np.linalg.solve(old.T @ old + unchanged, old.T @ new + unchanged)
+    kinds = read_kinds(thresholds.kinds)
+    move = matrix / np.sqrt((matrix**2).sum() / len(matrix))  # embeddings keep their length
     axes = []
     for own in kinds.axes:
-        # An axis that the tuning has turned down needs less damping.
+        # An axis that the matrix has turned down needs less damping.
         basis, triangle = np.linalg.qr((unit_rows(own) @ move).T)
         variances = (np.diag(triangle) / (1 - (own**2).sum(axis=1))) ** 2
         axes.append((basis * np.sqrt(1 - variances.clip(1) ** -0.5)).T)
     ageing = kinds.ageing
     if len(ageing):
-        back = np.linalg.solve(new.T @ new + unchanged, new.T @ old + unchanged)
-        ageing = np.append(back @ ageing[:-1], ageing[-1])
+        ageing = np.append(np.linalg.solve(move, ageing[:-1]), ageing[-1])
     moved = replace(kinds, centres=kinds.centres @ move, axes=np.array(axes), ageing=ageing)
     return replace(thresholds, kinds=moved.to_text())
+
+
+def with_own_kind(thresholds: Thresholds, embeddings: Vectors, people: Rows) -> Thresholds:
+    """Make these hard faces, of people numbered from 0, a kind of their own.
+
+    Their embeddings are too noisy to tell which ordinary kind each is of, so two photos of one
+    person would have different centres taken away.
+    """
+    if not thresholds.kinds:
+        return thresholds
+    kinds, means = read_kinds(thresholds.kinds), class_means(unit_rows(embeddings), people)
+    grown = replace(
+        kinds,
+        centres=np.vstack([kinds.centres, means.sum(0) / (len(means) + _PEOPLE_FOR_HALF_A_CENTRE)]),
+        shares=np.append(kinds.shares, _OWN_SHARE),
+        axes=np.pad(kinds.axes, ((0, 1), (0, 0), (0, 0))),
+        spreads=np.append(kinds.spreads, 1),
+        blank=np.append(kinds.blank, 0),
+    )
+    return replace(thresholds, kinds=grown.to_text())
 
 
 def recalibrated(thresholds: Thresholds, sets: Sequence[tuple[Pairs, Pairs]]) -> Thresholds:

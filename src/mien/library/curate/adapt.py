@@ -4,7 +4,6 @@ import hashlib
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +20,7 @@ from mien.datasets.adapt_examples import (
 from mien.datasets.labelled_faces import Place
 from mien.errors import MienError
 from mien.library.curate.audit import FILE_OF_FACE, audit_named, model_for_folder
+from mien.library.curate.calls import Adapted
 from mien.library.db.history import step
 from mien.library.db.session import Session, StrPath, absolute, switch_model
 from mien.library.db.store import CONFIRMED, LIST, Store, listed
@@ -34,16 +34,6 @@ from mien.progress import Progress, silent
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Adapted:
-    """`before` and `after`: the share of held-out same-person pairs accepted at 0.1% false."""
-
-    before: float
-    after: float
-    kept: bool
-    model: Path | None  # the new ONNX file, if it was kept
-
-
 def adapt(
     session: Session,
     folder: StrPath | None = None,
@@ -54,7 +44,7 @@ def adapt(
 ) -> Adapted:
     """Adapt to a folder for each person, or with no folder to the library's confirmed faces."""
     if steps is not None and steps < 0:
-        raise MienError(f"The number of steps is at least 0; got {steps}.")
+        raise MienError(f"`steps` is at least 0; got {steps}.")
     store = session.store
     is_empty = not store.value("SELECT 1 FROM pictures LIMIT 1")
     choice = model_for_folder(session) if is_empty else session.choice()

@@ -1,12 +1,30 @@
 """The method of `Library` that learns from the names."""
 
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from pathlib import Path
 
 from mien.library.db.session import Calls, StrPath
 from mien.progress import Progress, silent
 
-if TYPE_CHECKING:
-    from mien.library.curate.adapt import Adapted
+
+@dataclass(frozen=True)
+class Adapted:
+    """What `Library.adapt` found on the people whom it held out of training.
+
+    Attributes
+    ----------
+    before, after : float
+        The share of same-person pairs that match where about 1 pair of strangers in 1,000 does.
+    kept : bool
+        Whether the library now uses the new model.
+    model : Path or None
+        The new ONNX file, if it was kept.
+    """
+
+    before: float
+    after: float
+    kept: bool
+    model: Path | None
 
 
 class Adapting(Calls):
@@ -17,10 +35,29 @@ class Adapting(Calls):
         general: StrPath | None = None,
         steps: int | None = None,
         progress: Progress = silent,
-    ) -> "Adapted":
-        """Learn from a folder for each person, or else from the confirmed faces.
+    ) -> Adapted:
+        """Learn to do better on hard faces, and move the library to the result if it is better.
 
-        The library moves to the new model only if that is better on people held out of training.
+        The new model is a private file beside the library. `undo` goes back to the one before.
+
+        Parameters
+        ----------
+        folder : path, optional
+            Holds a folder of hard photos for each person. By default, the confirmed faces.
+        general : path, optional
+            The same of ordinary photos. By default, the library's good faces.
+        steps : int, optional
+            Of training; 400 by default. 0 needs no PyTorch.
+        progress : callable, optional
+
+        Returns
+        -------
+        Adapted
+
+        Raises
+        ------
+        MienError
+            If the model is `classic`, or under 6 people have two usable faces.
         """
         from mien.library.curate.adapt import adapt
 

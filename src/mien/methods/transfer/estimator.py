@@ -1,10 +1,11 @@
 """Multi-task transfer: adapt an embedding to hard faces without losing the ordinary ones."""
 
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from onnx import ModelProto
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
@@ -15,9 +16,6 @@ from mien.methods.face_arrays import FORMS, Form
 from mien.numeric.arrays import Array, class_means, unit_rows
 from mien.numeric.whitening import fit_whitening, with_matrix
 from mien.progress import Progress, silent
-
-if TYPE_CHECKING:
-    from onnx import ModelProto
 
 Labelled = tuple[Array, Array]  # faces, and their people numbered from 0
 
@@ -64,8 +62,8 @@ class MultiTaskTransfer(ClassifierMixin, TransformerMixin, BaseEstimator):
         The people of B.
     centres_ : ndarray of shape (n_people, n_dimensions)
     whitening_ : ndarray of shape (n_dimensions, n_dimensions)
-    network_ : onnx.ModelProto or None
-        The adapted `network`, whitening included.
+    network_, layers_ : onnx.ModelProto or None
+        The adapted `network`, with the whitening and without.
 
     References
     ----------
@@ -84,7 +82,7 @@ class MultiTaskTransfer(ClassifierMixin, TransformerMixin, BaseEstimator):
 
     def __init__(
         self,
-        network: "ModelProto | None" = None,
+        network: ModelProto | None = None,
         *,
         form: Form = "enhanced",
         n_steps: int = 400,
@@ -153,6 +151,7 @@ class MultiTaskTransfer(ClassifierMixin, TransformerMixin, BaseEstimator):
         if self.form == "enhanced":
             self.whitening_ = fit_whitening(vectors, people, self.shrinkage)
         self.centres_ = unit_rows(class_means(unit_rows(vectors @ self.whitening_), people))
+        self.layers_: Any = network
         self.network_: Any = None if network is None else with_matrix(network, self.whitening_)
         return self
 

@@ -99,6 +99,17 @@ class TunableGraph(nn.Module):
         return values
 
 
+def halfway(original: onnx.ModelProto, tuned: onnx.ModelProto) -> onnx.ModelProto:
+    """The graph with the mean of both weights (Wortsman et al., CVPR 2022)."""
+    model = onnx.ModelProto()
+    model.CopyFrom(original)
+    for tensor, other in zip(model.graph.initializer, tuned.graph.initializer, strict=True):
+        if tensor != other:
+            mean = (numpy_helper.to_array(tensor) + numpy_helper.to_array(other)) / 2
+            tensor.CopyFrom(numpy_helper.from_array(mean, tensor.name))
+    return model
+
+
 def _tensor(tensor: onnx.TensorProto) -> Tensor:
     return torch.from_numpy(np.array(numpy_helper.to_array(tensor)))
 
