@@ -86,19 +86,19 @@ def try_adapting(
 ) -> Trial:
     """Learn from most people, and compare the two models on the others."""
     check_enough_people(hard.labels)
-    model = load(choice)
+    model, thresholds = load(choice), choice.thresholds or Thresholds.from_json(None)
     sets = [_held_out(hard, model.embedder.embed(list(hard.crops)))]
     if general and len(general.labels) >= _LEAST_GENERAL:
         vectors = model.embedder.embed(list(general.crops))
-        unknown = ~_are_held_out(general, vectors, sets[0], model.thresholds)
+        unknown = ~_are_held_out(general, vectors, sets[0], thresholds)
         rest = general.part(unknown)
         if len(rest.labels) >= _LEAST_GENERAL and len(set(rest.labels)) >= _LEAST_GENERAL_PEOPLE:
             sets.append(_held_out(rest, vectors[unknown]))
     if len(sets) == 1:
         logger.info("There are too few ordinary faces to learn from; `general` can give some.")
-    old = [faces.pairs(faces.vectors[faces.held_out], model.thresholds) for faces in sets]
+    old = [faces.pairs(faces.vectors[faces.held_out], thresholds) for faces in sets]
     candidates = (
-        _candidate(layers, sets, model.thresholds, is_tuned=is_tuned)
+        _candidate(layers, sets, thresholds, is_tuned=is_tuned)
         for layers, is_tuned in _layers(choice, sets, steps, progress)
     )
 

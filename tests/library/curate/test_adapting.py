@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 from mien import Library
 from mien.cli.main import app
+from mien.models.catalogue import cache_folder, choose_model
 from mien.parallel.workers import Workers
 from tests.support.networks import patterns, tiny_network
 
@@ -54,6 +55,20 @@ def test_adapt_moves_the_library_to_a_private_file_and_undo_moves_it_back(painte
     assert painted.undo() == "adapt"
     assert painted.scan().model == original
     assert confirmed(painted) == said
+
+
+def test_a_library_moved_with_its_adapted_model_keeps_working(painted, tmp_path):
+    model, said = painted.adapt(steps=0).model, confirmed(painted)
+    copies = list(cache_folder().rglob(f"{choose_model(model).identity}*"))
+    assert copies and {stat.S_IMODE(file.stat().st_mode) for file in copies} == {0o600}
+    painted.close()
+    (moved := tmp_path / "moved").mkdir()
+    for file in painted.path, model:
+        file.rename(moved / file.name)
+    with Library(moved / painted.path.name) as library:
+        report = library.scan()
+        assert (report.model, report.read) == (str(moved / model.name), 0)
+        assert confirmed(library) == said
 
 
 def test_adapt_changes_nothing_if_it_gains_nothing(painted):

@@ -7,7 +7,12 @@ from onnx.reference import ReferenceEvaluator
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mien.methods import MultiTaskTransfer
-from mien.methods.transfer.networks import TunableGraph, UnsupportedNetworkError, _FixedPRelu
+from mien.methods.transfer.networks import (
+    TunableGraph,
+    UnsupportedNetworkError,
+    _FixedPRelu,
+    halfway,
+)
 from mien.methods.transfer.spoiling import damage_like
 from mien.methods.transfer.training import Head, Task, Trainer, planes
 from mien.models.catalogue import cache_folder, choose_model
@@ -147,3 +152,14 @@ def test_a_layer_that_cannot_be_trained_is_named():
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         MultiTaskTransfer(tiny_network()).fit(*arguments)
+
+
+def test_halfway_has_the_mean_of_both_weights():
+    original = tiny_network()
+    tuned = MultiTaskTransfer(original, n_steps=3).fit(*patterns(0, 4, 3)).layers_
+    old, new, middle = (
+        np.hstack([onnx.numpy_helper.to_array(each).ravel() for each in model.graph.initializer])
+        for model in (original, tuned, halfway(original, tuned))
+    )
+    assert (old != new).any()
+    np.testing.assert_allclose(middle, (old + new) / 2)
