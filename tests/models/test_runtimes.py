@@ -111,6 +111,11 @@ def test_copies_of_a_users_network_are_private(own):
     assert [path.stat().st_mode & 0o777 for path in cache_folder().rglob("onnx*")] == [0o600] * 2
 
 
+def test_a_users_network_is_not_scored_with_what_was_fitted_for_sface(own):
+    thresholds = load_anew(choose_model(own)).thresholds
+    assert thresholds.provisional and not thresholds.kinds
+
+
 def test_a_float16_network_loads(own, tmp_path):
     network = tiny_network(112)
     for tensor in network.graph.initializer:

@@ -9,7 +9,7 @@ from mien.models.pipeline.arcface import SIDE, ArcFaceEmbedder
 from mien.models.pipeline.yunet import YuNet
 from mien.models.runtime.network import best_network, cpu_network
 from mien.models.runtime.openvino_network import OpenVinoNetwork
-from mien.models.thresholds import SFACE_THRESHOLDS
+from mien.models.thresholds import Thresholds
 
 _GPU_BATCH = 64
 
@@ -42,8 +42,8 @@ def load(choice: ModelChoice) -> FaceModel:
         choice.identity,
         YuNet(detector),
         ArcFaceEmbedder(network, _GPU_BATCH if in_batches else 1),
-        # Until a library calibrates a user's network, SFace's are the careful guess.
-        choice.thresholds or SFACE_THRESHOLDS,
+        # A user's network has the provisional ones, until a library measures its own.
+        choice.thresholds or Thresholds.from_json(None),
         network.device,
         start_loading,
     )
