@@ -147,6 +147,12 @@ def test_an_animation_says_that_only_its_first_frame_is_copied(tmp_path):
     assert "only the first" in copy.problem
 
 
+@pytest.mark.parametrize("shape", [(1, 1), (2, 9000), (9000, 90)])
+def test_a_picture_of_any_shape_gets_its_copy(tmp_path, shape):
+    (copy,) = blur(np.full(shape, 90, np.uint8), tmp_path / "a.png")
+    assert (copy.hidden, pixels_of(copy.out).shape) == (0, (*shape, 3))
+
+
 def test_an_upload_is_blurred_and_junk_is_an_error(tmp_path):
     upload = io.BytesIO(save(tmp_path / "a.png", photo(0)).read_bytes())
     assert blur(upload, tmp_path / "b.jpg")[0].hidden == 1

@@ -21,7 +21,14 @@ from mien.models.base import FaceModel
 from mien.models.pipeline.geometry import resized
 from mien.models.pipeline.noise import repaired
 from mien.render.blur.appearances import Appearance, Recogniser
-from mien.render.blur.search import PROBABLY_A_FACE, Spot, close_up, distinct, spots_in
+from mien.render.blur.search import (
+    PROBABLY_A_FACE,
+    Spot,
+    close_up,
+    distinct,
+    score_needed,
+    spots_in,
+)
 from mien.tracking.frame_search import Still, scaled
 from mien.tracking.tracklets import distance
 from mien.tracking.tracks import Part
@@ -45,8 +52,11 @@ _EXTRA_PASSES = (
     ((False, 180, False), (False, 0, True)),
 )
 
-_CONFIRMING, _CONFIRMING_OFTEN, _OFTEN = 0.55, 0.4, 4  # one spot of that score, or so many of this
-_SURE, _MANY = 0.8, 8  # one spot of that score, or so many that are probably faces
+# Among so many frames there are many false spots, so a chain counts only once a spot exceeds the
+# score that it would need in a photo by much, or several do by a little.
+_CONFIRMING_EXCESS, _FAIR_EXCESS, _OFTEN = 0.3, 0.12, 4
+_LEADING = 0.55  # the score from which a spot may move a cover
+_SURE, _GOOD, _MANY = 0.85, 0.7, 4  # a chain is surely a face after one sure spot, or many good
 _HELD = 0.4  # correlation down to which the tracker is believed
 _CALM = 0.9  # correlation of two frames in a row, over which they show the same face
 _REACH = 0.75  # face widths from where it was expected
@@ -77,7 +87,7 @@ class Chain:
 
     @property
     def is_sure(self) -> bool:
-        return self.best >= _SURE or self.good_spots >= _MANY
+        return self.good_spots >= _MANY
 
 
 @dataclass(frozen=True)
@@ -180,8 +190,12 @@ class _Follower:
             self._recent.popleft()
         found = self._pair(spots, still.time)
         for one, spot in found.items():
-            times = _MANY if spot.score >= _SURE else spot.score >= PROBABLY_A_FACE
-            one.plain_sight.extend([still.time] * times)
+            # Only these passes count: a close-up, tried often enough, takes a hand for a face.
+            one.chain.best = max(one.chain.best, spot.score)
+            one.chain.good_spots += (
+                weight := _MANY if spot.score >= _SURE else spot.score >= _GOOD
+            )
+            one.plain_sight.extend([still.time] * weight)
         for one in self._open:
             if one not in found and (again := self._search_again(one, view, found)):
                 found[one] = again
@@ -204,7 +218,12 @@ class _Follower:
         )
 
     def finish(self) -> list[Chain]:
-        return self._closed + [one.chain for one in self._open if one.is_confirmed]
+        chains = self._closed + [one.chain for one in self._open if one.is_confirmed]
+        for chain in chains:
+            if not chain.is_sure:
+                start = next(step.time for step in chain.steps if step.score) - _CARRIED_DOUBTFUL
+                chain.steps = [step for step in chain.steps if step.time >= start]
+        return chains
 
     def _pair(self, spots: list[Spot], time: float) -> dict[_Open, Spot]:
         """Each spot, the surest first, goes to the nearest open chain of its size, or opens one."""
@@ -217,18 +236,18 @@ class _Follower:
                 and 0.5 < spot.box[2] / one.box[2] < 2
                 and (apart := distance(one.box, spot.box)) < one.reach(time)
                 # A faint spot must not lead a cover away from where the tracker holds a face.
-                and (spot.score >= _CONFIRMING or iou(one.box, spot.box) > _SAME_PLACE)
+                and (spot.score >= _LEADING or iou(one.box, spot.box) > _SAME_PLACE)
             }
             found[min(near, key=near.__getitem__) if near else _Open(spot, time)] = spot
         return found
 
     def _search_again(self, one: _Open, view: _View, found: dict[_Open, Spot]) -> Spot | None:
-        if one.chain.best < PROBABLY_A_FACE or _taker(one, found):
+        if not one.chain.is_sure or _taker(one, found):
             return None
         box = scaled(one.box, 1 / view.scale)
         for turn in one.turn, one.turn - 45, one.turn + 45:
             spot = close_up(self._model, view.image, box, turn % 360)
-            if spot is not None and spot.score >= _CONFIRMING:
+            if spot is not None and spot.score >= _LEADING:
                 return replace(spot, box=scaled(spot.box, view.scale))
         return None
 
@@ -238,7 +257,6 @@ class _Follower:
         one.box, one.seen, one.lost, one.crossed_cut = spot.box, time, None, False
         if spot.score >= min(chain.best, _SURE):
             one.turn = spot.turn
-        chain.best = max(chain.best, spot.score)
         step = Step(time, spot.box, spot.score)
         if self._recognise and chain.best >= PROBABLY_A_FACE:
             one.recogniser = one.recogniser or Recogniser(self._model, chain.appearances)
@@ -247,9 +265,11 @@ class _Follower:
             )
             step = step._replace(appearance=who, is_sample=is_sample)
         chain.steps.append(step)
-        one.fair_spots += spot.score >= _CONFIRMING_OFTEN
-        chain.good_spots += spot.score >= PROBABLY_A_FACE
-        if not one.is_confirmed and (spot.score >= _CONFIRMING or one.fair_spots >= _OFTEN):
+        excess = spot.score - score_needed(spot.box, view.still.size)
+        one.fair_spots += excess >= _FAIR_EXCESS
+        if not one.is_confirmed and (
+            spot.score >= _GOOD or one.fair_spots >= _OFTEN or excess >= _CONFIRMING_EXCESS
+        ):
             one.is_confirmed = True
             chain.steps[:0] = reversed(list(self._backwards(chain.steps[0])))
 

@@ -43,7 +43,7 @@ def spots_in_photo(model: FaceModel, image: Image) -> list[Spot]:
     return distinct(
         spot
         for step, level in enumerate(_levels(repaired(image)))
-        for turn in (0, *(TURNS if _is_turned(step, level) else ()))
+        for turn in (0, *(_affordable_turns(level) if step % 3 == 1 else ()))
         for spot in spots_in(model, level, size, turn, mirrored=step % 2 == 0)
     )
 
@@ -63,9 +63,13 @@ def spots_in(
     for found in _look(model, cv2.flip(seen, 1) if mirrored else seen):
         spot = _spot(moved(_mirrored(found, room[0]) if mirrored else found, back), turn)
         x, y, wide, high = spot.box
-        needed = np.interp(math.log10(wide * high / (size[0] * size[1])), _SHARES, _NEEDED)
-        if spot.score >= needed and -wide < x < size[0] and -high < y < size[1]:
+        is_in_view = -wide < x < size[0] and -high < y < size[1]
+        if is_in_view and spot.score >= score_needed(spot.box, size):
             yield spot
+
+
+def score_needed(box: Box, size: Size) -> float:
+    return float(np.interp(math.log10(box[2] * box[3] / (size[0] * size[1])), _SHARES, _NEEDED))
 
 
 def close_up(model: FaceModel, image: Image, box: Box, turn: int) -> Spot | None:
@@ -114,8 +118,11 @@ def _levels(image: Image) -> Iterator[Image]:
         image = resized(image, 1 / 2)
 
 
-def _is_turned(step: int, level: Image) -> bool:
-    return step % 3 == 1 and level.shape[0] * level.shape[1] <= _TURNED_UP_TO
+def _affordable_turns(level: Image) -> list[int]:
+    """Set aslant, a picture takes twice its area, and a panorama far more."""
+    height, width = level.shape[:2]
+    areas = height * width, (height + width) ** 2 / 4
+    return [turn for turn in TURNS if areas[turn % 90 != 0] <= _TURNED_UP_TO]
 
 
 def _mirrored(face: Detection, width: int) -> Detection:

@@ -92,20 +92,23 @@ def _planned(
     searched = sorted({time for part in parts for time in part.searched})
     if selection is None:
         paths = [_path(chain, np.zeros(len(chain.steps), bool)) for chain in chains]
-        return VideoPlan(
-            video, stamp, paths, searched, sum(c.best >= PROBABLY_A_FACE for c in chains), []
-        )
+        return VideoPlan(video, stamp, paths, searched, sum(c.is_sure for c in chains), [])
     if selection.only:
         chains = [chain for chain in chains if chain.best >= PROBABLY_A_FACE]
     every = [one for chain in chains for one in chain.appearances]
     faces, spans = [one.face for one in every], [(one.start, one.end) for one in every]
     verdicts = dict(zip(every, selection.in_video(video.path, faces, spans), strict=True))
     paths, visible = [], []
-    hidden = sum(not verdict.shown for verdict in verdicts.values())
+    hidden = 0
     for chain in chains:
         shown = _shown_steps(chain, verdicts, selection.only)
         paths.append(_path(chain, shown))
-        hidden += chain.best >= PROBABLY_A_FACE and not chain.appearances
+        if chain.is_sure:
+            hidden += (
+                sum(not verdicts[one].shown for one in chain.appearances)
+                if chain.appearances
+                else 1
+            )
         visible += [(one, verdicts[one].name) for one in chain.appearances if verdicts[one].shown]
     return VideoPlan(video, stamp, paths, searched, hidden, visible)
 
@@ -251,7 +254,7 @@ def _path(chain: Chain, shown: NDArray[Any]) -> _Path:
     around = np.stack([padded[:-2], padded[1:-1], padded[2:]])
     low, high = around[..., :2].min(axis=0), around[..., 2:].max(axis=0)
     boxes = np.where(shown[:, None], boxes, np.hstack([low, high - low]))
-    is_face = np.array([chain.is_sure or step.score >= PROBABLY_A_FACE for step in chain.steps])
+    is_face = np.array([chain.is_sure for step in chain.steps])
     return _Path(np.array([step.time for step in chain.steps]), boxes, shown, is_face)
 
 
