@@ -10,6 +10,7 @@ from mien.library.db.faces import StoredFace
 from mien.library.scan.readings import Picture
 from mien.models.catalogue import ModelChoice
 from mien.models.loading import load
+from mien.models.thresholds import Thresholds
 from mien.parallel.failures import Failed
 from mien.parallel.workers import Workers
 from mien.progress import Progress
@@ -43,7 +44,7 @@ def search_videos(
         if not results:
             yield failures[0][1]
             continue
-        joined = join_parts(results, choice.thresholds)
+        joined = join_parts(results, choice.thresholds or Thresholds.from_json(None))
         warning = joined.warning
         if failures:
             lost, (first, failure) = sum(part.seconds for part, _ in failures), failures[0]

@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -156,7 +156,7 @@ class Watch:
         return replace(report, skipped=skipped)
 
 
-def _changes(folders: list[Path], stop: threading.Event) -> Iterator[list[str]]:
+def _changes(folders: list[Path], stop: threading.Event) -> Generator[list[str], None, None]:
     """The changed paths, a few times a second. The first list comes once all is watched."""
     if not folders:
         yield []

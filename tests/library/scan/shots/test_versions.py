@@ -9,6 +9,7 @@ from PIL import Image
 from mien.library.scan.reading import analyse_photo
 from mien.library.scan.shots.finder import FORGOTTEN, ShotFinder
 from mien.media.photo.reader import as_photo
+from tests.support.drawn import photo
 from tests.support.edits import EDITS, cropped, edit, edited_copy, snapshot
 
 each_edit = pytest.mark.parametrize("change", EDITS.values(), ids=EDITS)
@@ -60,16 +61,29 @@ def test_a_correction_of_the_copy_holds_for_the_original_at_once(album, party):
     assert album.face("party.jpg").name == album.face("export.jpg").name == "Bea"
 
 
-def test_an_original_that_turns_up_joins_its_crops_and_the_later_word_wins(album):
+@pytest.mark.parametrize("top", [None, "Ada"])
+def test_an_original_that_turns_up_joins_its_crops_unless_that_would_lose_a_statement(album, top):
     party = album.save("../party.jpg", snapshot(0, shot=50))
     for name, box in {"left.jpg": (0, 0.1, 0.5, 1), "top.jpg": (0.05, 0, 1, 0.8)}.items():
         edited_copy(party, cropped(*box), name).rename(album.folder / name)
     album.scan()
-    album.library.assign(album.face("top.jpg").id, "Ada", only=True)
+    if top:
+        album.library.assign(album.face("top.jpg").id, top, only=True)
     album.library.assign(album.face("left.jpg").id, "Bea", only=True)
     party.rename(album.folder / "party.jpg")
     album.scan()
-    assert album.names() == {"left": "Bea", "top": "Bea", "party": "Bea"}
+    assert (album.face("left.jpg").name, album.face("top.jpg").name) == ("Bea", top or "Bea")
+    assert all(face.confirmed for face in album.library.faces())
+
+
+def test_an_edit_that_also_fits_another_shot_follows_its_own(album):
+    pair, own = album.save("pair.jpg", photo(0, 2, shot=1)), album.save("b.jpg", photo(2, shot=8))
+    album.scan()
+    album.library.assign(max(album.library.faces(pair), key=lambda face: face.box).id, "Ada")
+    album.library.reject(album.face("b.jpg").id)
+    edit(own, lambda image: image.resize((240, 240)), album.folder / "large.jpg")
+    album.scan()
+    assert album.face("large.jpg").name is None
 
 
 @pytest.mark.parametrize("name", ["party.jpg", "elsewhere/moved.jpg"])

@@ -28,6 +28,8 @@ _WORTH_COMPARING = 0.62
 _WITHIN_OF_BEST = 0.12
 _SAME_FACE, _SAME_TRACK = 0.45, 0.85
 _MOST_COMPARED = 6
+_CORRECTIONS = "assignments", "rejections", "ignored"
+_AS_GOOD = 0.02  # in the likeness of two edits
 _SAME_LENGTH = 0.1  # seconds
 
 
@@ -82,14 +84,13 @@ class ShotFinder:
         store = self._store
         same = picture_with_hash(store, new)
         found: list[int | None] = [None] * len(new.faces)
-        for picture, move in [Version(same, np.eye(3))] if same else self.versions(new):
+        for version in [Version(same, np.eye(3))] if same else self.versions(new):
+            erased = dict(enumerate(forgotten_places(store, version.picture)))
+            erased = moved_places(erased, version.move, new)
+            pairs = _counterparts(store, version, new)
             for index, face in enumerate(new.faces):
-                gone = moved_places(dict(enumerate(forgotten_places(store, picture))), move, new)
-                if any(map(Place.of(face).likeness, gone.values())):
-                    found[index] = FORGOTTEN
-            known = moved_places(places_of(store, picture), move, new)
-            for index, face_id in pair_places(list(map(Place.of, new.faces)), known).items():
-                found[index] = found[index] or face_id
+                is_erased = any(map(Place.of(face).likeness, erased.values()))
+                found[index] = FORGOTTEN if is_erased else found[index] or pairs.get(index)
         return found
 
     def versions(
@@ -110,12 +111,34 @@ class ShotFinder:
             if edit and picture not in known and self._is_one_shot(picture, edit, new, clues):
                 found[picture] = edit
                 known.update(moves_to_versions(self._store, picture))
-        # Two shots of one size that both fit are a burst, and only the better is the source.
-        best: dict[tuple[int, ...], Version] = {}
-        for picture in sorted(found, key=lambda picture: -found[picture].likeness):
-            size = tuple(sorted(size_of(self._store, picture)))
-            best.setdefault(size, Version(picture, found[picture].move))
-        return list(best.values())
+        ranked = sorted(found, key=lambda picture: -found[picture].likeness)
+        chosen: list[Version] = []
+        for version in (Version(picture, found[picture].move) for picture in ranked):
+            is_as_good = found[version.picture].likeness >= found[ranked[0]].likeness - _AS_GOOD
+            if is_as_good and all(self._may_bridge(version, other, new) for other in chosen):
+                chosen.append(version)
+        return chosen
+
+    def _may_bridge(self, one: Version, other: Version, new: Picture) -> bool:
+        """Whether a new picture shows that two stored shots are one, as two crops' original does.
+
+        Not if they could be compared before and were told apart, or if a statement would be lost.
+        """
+        store, move = self._store, np.linalg.inv(other.move) @ one.move
+        sizes = size_of(store, one.picture), size_of(store, other.picture)
+        were_compared = new.faces and edits.nested(*sizes, move, edits.ROUGH_SLACK / 3)
+        if were_compared or sorted(sizes[0]) == sorted(sizes[1]):
+            return False
+        first, second = (self._shown_as(version, new) for version in (one, other))
+        return all(first[index] == second[index] for index in first.keys() & second.keys())
+
+    def _shown_as(self, version: Version, new: Picture) -> dict[int, int | None]:
+        """For each new face whose counterpart was corrected, that one's person."""
+        said = [f"id IN (SELECT face FROM {table})" for table in _CORRECTIONS]
+        spoken = f"SELECT id, person FROM faces WHERE picture = ? AND ({' OR '.join(said)})"
+        people = dict(self._store.rows(spoken, version.picture))
+        pairs = _counterparts(self._store, version, new)
+        return {index: people[face] for index, face in pairs.items() if face in people}
 
     @cached_property
     def _bare(self) -> BarePictures:
@@ -222,6 +245,12 @@ def moved_places(places: dict[int, Place], move: Move, new: Picture) -> dict[int
     """Where faces of a stored version lie in the new picture, but for those cropped away."""
     boxes = {face: moved_box(move, new.size, place.box) for face, place in places.items()}
     return {face: places[face]._replace(box=box) for face, box in boxes.items() if box}
+
+
+def _counterparts(store: Store, version: Version, new: Picture) -> dict[int, int]:
+    """The id of the stored face in the place of each new one, by the new one's index."""
+    places = moved_places(places_of(store, version.picture), version.move, new)
+    return pair_places(list(map(Place.of, new.faces)), places)
 
 
 def _faces_agree(old: Picture, new: Picture, move: Move, least: float, every: bool = False) -> bool:

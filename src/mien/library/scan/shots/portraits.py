@@ -39,9 +39,8 @@ def compare_portraits(old: bytes, new: bytes, expected: NDArray[Any], pixels: fl
         for grey in (before, after)
     )
     try:
-        _, warp = cv2.findTransformECC(
-            _bands(before, 6), _bands(after, 6), start.copy(), cv2.MOTION_AFFINE, _SEARCH, None, 3
-        )
+        coarse, everywhere = (_bands(before, 6), _bands(after, 6)), np.ones(after.shape, np.uint8)
+        _, warp = cv2.findTransformECC(*coarse, start, cv2.MOTION_AFFINE, _SEARCH, everywhere, 3)
     except cv2.error:  # it did not converge
         return Likeness(0.0, expected)
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
