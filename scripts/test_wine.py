@@ -19,7 +19,7 @@ PACKAGES = PYTHON / "Lib" / "site-packages"
 # pip judges markers by this computer, so it misses what only Windows needs.
 ONLY_ON_WINDOWS = ["colorama", "tzdata"]
 FOR_WINE = ["typer==0.20.0"]  # later ones need pydantic_core, which Wine 8 cannot load
-TOO_LARGE = ("torch", "playwright", "axe-playwright-python", "dask")
+LEFT_OUT = ("torch", "playwright", "axe-playwright-python", "marionette", "dask")
 NEED_THOSE = [
     "tests/datasets/test_adapt.py",
     "tests/methods/transfer",
@@ -74,7 +74,7 @@ def requirements() -> list[str]:
     project, extras = settings["project"], settings["project"]["optional-dependencies"]
     wanted = [*project["dependencies"], *extras["raw"], *extras["plot"]]
     wanted += settings["dependency-groups"]["test"]
-    return [one for one in wanted if not one.startswith(TOO_LARGE)] + ONLY_ON_WINDOWS + FOR_WINE
+    return [one for one in wanted if not one.startswith(LEFT_OUT)] + ONLY_ON_WINDOWS + FOR_WINE
 
 
 def set_up() -> None:

@@ -20,6 +20,9 @@ MORNING = "2018-03-04T10:11:12"
 
 @pytest.fixture(autouse=True)
 def greenwich(monkeypatch):
+    if time.timezone == time.altzone == 0:
+        yield
+        return
     if not hasattr(time, "tzset"):
         pytest.skip("needs to set the time zone")
     with monkeypatch.context() as patch:

@@ -79,13 +79,14 @@ def test_keeps_all_else_with_named_regions_first(photo):
     stale = microsoft(Old="0.1, 0.2, 0.2, 0.4", Boxless="")
     sidecar.write_bytes(packet("<!-- note -->", RATING, mwg(*others, *faces), stale))
     sidecar.chmod(0o640)
+    mode = sidecar.stat().st_mode
     assert write(photo, ADA, known=lambda region: region.name == "Old") == sidecar
     (seen,) = exiftool("-j", sidecar)
     listed = [f"{item['Name']}:{item['Type']}" for item in seen["RegionInfo"]["RegionList"]]
     assert listed == ["Rex:Pet", "Unseen:Face", "Ada:Face", ":Face", ":Focus"]
     assert [item["PersonDisplayName"] for item in seen["RegionInfoMP"]["Regions"]] == ["Boxless"]
     assert seen["Rating"] == 4 and b"<!-- note -->" in sidecar.read_bytes()
-    assert sidecar.stat().st_mode & 0o777 == 0o640
+    assert sidecar.stat().st_mode == mode
 
 
 def test_writes_nothing_without_cause(photo):
