@@ -82,3 +82,13 @@ def examples(tmp_path, monkeypatch):
             image = from_pillow(image)
         image.save(name)
     film("clip.mp4", 1, lambda time: scene((photo(0)[25:135, 25:135], 40 + 60 * time)))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    try:
+        return (yield)
+    except OSError as error:
+        if getattr(error, "winerror", None) == 1314:  # ERROR_PRIVILEGE_NOT_HELD
+            pytest.skip("this Windows account may not make symbolic links")
+        raise

@@ -1,5 +1,6 @@
 """Backups, and restoring them."""
 
+import os
 import stat
 
 import pytest
@@ -15,7 +16,7 @@ def test_a_backup_is_whole_private_and_replaces_nothing(album):
     album.library.backup(path)
     with Library(path) as copy:
         assert copy.faces() == album.library.faces()
-    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+    assert os.name == "nt" or stat.S_IMODE(path.stat().st_mode) == 0o600
     for taken in path, album.library.path:
         with pytest.raises(MienError, match="Choose another name"):
             album.library.backup(taken)
