@@ -14,7 +14,7 @@ from tests.support.videos import write_video
 
 pytestmark = pytest.mark.slow
 
-PATIENCE = 60  # seconds
+PATIENCE = 40  # seconds
 
 
 class Firefox:
@@ -23,7 +23,10 @@ class Firefox:
 
     def until(self, check):
         passing = errors.NoSuchElementException, errors.StaleElementException
-        return Wait(self.client, PATIENCE, ignored_exceptions=passing).until(lambda _: check())
+        try:
+            return Wait(self.client, PATIENCE, ignored_exceptions=passing).until(lambda _: check())
+        except errors.TimeoutException:
+            pytest.fail(self.client.find_element(By.TAG_NAME, "body").text.replace("\n", " | "))
 
     def find(self, selector):
         return self.until(lambda: self.client.find_element(By.CSS_SELECTOR, selector))
@@ -120,6 +123,7 @@ def test_scan_name_answer_correct_find_tag_and_play(album, firefox):
     firefox.go(f"find/{track.person}")
     firefox.find(".cell .tile").click()
     firefox.expect(".box bdi", "Mimi")
+    firefox.until(lambda: not firefox.find("video").get_property("seeking"))
     shade = firefox.client.execute_script(
         """const context = document.createElement("canvas").getContext("2d");
         context.drawImage(document.querySelector("video"), 0, 0);

@@ -55,12 +55,13 @@ def test_typing_goes_on_when_a_scan_ends_and_gives_the_group_another_id(family, 
 
 
 def test_letters_are_no_commands_after_the_page_took_their_box_away(family, server, page):
-    visit(page, server, "find")
-    page.keyboard.type("/Lo")
-    page.evaluate("document.activeElement.remove()")
-    page.keyboard.type("uise 1")
+    visit(page, server, f"person/{family.face('c0.jpg').person}")
+    page.keyboard.type("nAda\n")  # a merge, after which Ada's page takes this one's place
+    expect(page.locator(".titles")).to_contain_text("6 faces")
+    page.keyboard.type("Louise 1")
     idle(page)
-    assert len(steps(family)) == 2
+    assert len(steps(family)) == 3
+    expect(page.locator("main[data-view=person]")).to_be_visible()
     page.keyboard.press("Escape")
     page.keyboard.press("u")
     told(page, "Undone")

@@ -5,7 +5,7 @@ import { fill, h } from "./parts/dom.js";
 import { showHelp } from "./parts/help.js";
 import { icon } from "./parts/icons.js";
 import { bindKeys } from "./parts/keys.js";
-import { messages, raiseMessages, runExtra, toast } from "./parts/messages.js";
+import { hint, messages, raiseMessages, runExtra, toast } from "./parts/messages.js";
 import { button, notice } from "./parts/widgets.js";
 import { Refusal } from "./server/api.js";
 import { redo, undo } from "./server/changes.js";
@@ -109,6 +109,10 @@ addEventListener("unhandledrejection", (event) => {
   if (event.reason.isFailure) poll(); // and once it answers again, the view is loaded anew
   if (event.reason.status) toast(event.reason.message, null, { isError: true });
 });
+
+addEventListener("straytext", () =>
+  hint("What you type is going nowhere. Click a box, or press Esc to use the keys."),
+);
 
 function start() {
   const bar = h(

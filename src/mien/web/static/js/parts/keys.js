@@ -5,6 +5,7 @@ const DOUBLE_MS = 350;
 const bindings = new Set();
 const REPEATING = /^(arrow|page|[+=-]$)/; // holding any other key must not answer twenty questions
 
+// The window gets a "straytext" event for each letter that is dropped.
 let lastBox = null; // where the user was typing
 let holds = 0;
 let lastPress = {};
@@ -51,7 +52,9 @@ addEventListener(
   "keydown",
   (event) => {
     const pressesAgain = event.repeat && event.key === "Enter";
-    if (!event.key || !(isStrayText(event) || pressesAgain)) return;
+    const isStray = event.key && isStrayText(event);
+    if (!isStray && !pressesAgain) return;
+    if (isStray && !holds) dispatchEvent(new Event("straytext"));
     event.preventDefault();
     event.stopPropagation();
   },

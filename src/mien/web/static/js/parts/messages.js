@@ -33,6 +33,9 @@ export function offerToo(step, command) {
 
 export const runExtra = () => extra?.run() ?? false;
 
+/** A message that gives way to any other. */
+export const hint = (message) => toasts.firstChild ?? toast(message);
+
 export function dismissToast() {
   offered = extra = null;
   fill(toasts);

@@ -163,7 +163,7 @@ export function nameBox({
   });
   input.addEventListener("focus", () => (eager ? lookUp(true) : isEdited() || input.select()));
   input.addEventListener("blur", () => {
-    if (!document.hasFocus()) return; // the user went to another window, and may come back
+    if (input === document.activeElement) return; // the user went to another window, and may come back
     handOver(false);
     lookUp(false);
   });

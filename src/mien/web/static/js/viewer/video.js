@@ -25,6 +25,7 @@ export function videoStage(picture, choose) {
   const video = h("video", {
     controls: true,
     playsinline: true,
+    preload: "auto",
     "aria-label": "Video",
     src: address(`pictures/${picture.id}/video`),
   });
@@ -41,7 +42,8 @@ export function videoStage(picture, choose) {
   let nextFrame;
 
   function paint() {
-    const time = stillTime ?? (origin === null ? wanted.time : video.currentTime - origin);
+    if (stillTime === null && origin === null) return;
+    const time = stillTime ?? video.currentTime - origin;
     const placed = marked[0].map((face) => ({ ...face, box: boxAt(face, paths[face.id], time) }));
     mark(
       placed.filter(({ box }) => box),
@@ -89,8 +91,9 @@ export function videoStage(picture, choose) {
   }
 
   function stop() {
-    video.onerror = video.onloadedmetadata = video.ontimeupdate = video.onplay = null;
+    video.onerror = video.onloadeddata = video.ontimeupdate = video.onplay = null;
     cancelAnimationFrame(nextFrame);
+    origin = null;
     video.removeAttribute("src");
     video.load();
   }
@@ -100,14 +103,16 @@ export function videoStage(picture, choose) {
   function seek(face, time) {
     wanted = { face, time };
     if (stillTime !== null) return showFrames();
-    if (origin === null) return; // its header is still on the way
+    if (origin === null) return; // its first frame is still on the way
     video.currentTime = origin + time;
     play();
   }
 
   video.onerror = giveUp;
-  video.onloadedmetadata = () => {
-    if (!video.videoWidth) return giveUp(); // or only the sound would play
+  video.onloadeddata = () => {
+    // Firefox puts an MP4 whose sound starts late at the wrong time, and cuts off its end.
+    const isMisread = video.buffered.length && video.buffered.start(0) > video.currentTime + 1;
+    if (isMisread || !video.videoWidth) return giveUp(); // with no width, only sound would play
     origin = video.currentTime;
     seek(wanted.face, wanted.time);
   };

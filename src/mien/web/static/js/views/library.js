@@ -3,6 +3,7 @@
 import { askIfSure } from "../parts/dialogs.js";
 import { fill, h, latest } from "../parts/dom.js";
 import { icon } from "../parts/icons.js";
+import { endTyping } from "../parts/keys.js";
 import { button, download, heading, live, notice, textBox } from "../parts/widgets.js";
 import { counted } from "../parts/words.js";
 import { address, get } from "../server/api.js";
@@ -22,6 +23,7 @@ function folderForm(value, label) {
   });
   function submit(event) {
     event.preventDefault();
+    endTyping();
     lastTried = input.value;
     command("scan", { folder: input.value });
   }

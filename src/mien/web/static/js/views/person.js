@@ -26,7 +26,12 @@ export function personView(root, part, signal) {
   const [cover, title, size] = [h("div.cover"), h("h1.unseen"), h("p.quiet")];
   let person, box;
 
-  const follow = (kept) => kept === id || signal.aborted || location.replace(`#/person/${kept}`);
+  // Unlike a step by the user, this does not end their typing.
+  function follow(kept) {
+    if (kept === id || signal.aborted) return;
+    history.replaceState(null, "", `#/person/${kept}`);
+    dispatchEvent(new HashChangeEvent("hashchange"));
+  }
 
   async function merge(shown) {
     const other = await askWho(`Merge ${labelOf(shown)} with…`, { known: true, except: () => id });
