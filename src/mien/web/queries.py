@@ -7,6 +7,7 @@ import platformdirs
 from flask import Blueprint, g, request
 
 from mien.errors import MienError, UnreadableFileError
+from mien.library.browse.calls import PAGE
 from mien.library.records import Step
 from mien.web.inputs import ID, integers, library, number, numbers, query, window
 from mien.web.jobs import skips
@@ -94,10 +95,8 @@ def track_boxes(picture: int) -> Any:
 
 @routes.get("/questions")
 def questions() -> Any:
-    if "about" not in request.args:
-        return library().questions(number("limit", 1))
-    about = set(numbers(request.args["about"]))
-    return [one for one in library().questions(None) if about & {one.person, one.other}]
+    about = numbers(request.args["about"]) if "about" in request.args else None
+    return library().questions(number("limit", PAGE), about=about)
 
 
 @routes.get("/flags")

@@ -27,6 +27,7 @@ _NEEDED_SOON = (
     "browse.face_pages",
     "corrections.person_corrections",
     "corrections.face_corrections",
+    "browse.hit_pages",
     "browse.previews",
     "corrections.split",
     "curate.flags",
@@ -34,9 +35,26 @@ _NEEDED_SOON = (
 
 
 class ReviewServer:
-    """The review page of a library, served in the background at `address` until `close`.
+    """The review page of a library, served in the background until `close`.
 
-    The arguments are those of `Library`. With `port=0` a free port is taken.
+    Parameters
+    ----------
+    library : path, optional
+        As for `Library`. It is created if need be.
+    port : int
+        With 0, a free one is taken.
+    model, models : optional
+        As for `Library`.
+
+    Attributes
+    ----------
+    address : str
+        Where the page is. It holds the key, so keep it secret.
+
+    Raises
+    ------
+    MienError
+        If the port is taken, or the library cannot be opened.
     """
 
     def __init__(
@@ -48,7 +66,9 @@ class ReviewServer:
         models: StrPath | None = None,
     ) -> None:
         with Library(library) as checked:
-            open_library = partial(Library, checked.path, model=model, models=models)
+            open_library = partial(
+                Library, checked.path, model=model, models=models, missing="error"
+            )
         try:
             listener = socket.create_server((LOOPBACK, port))
         except (OSError, OverflowError) as error:
@@ -80,10 +100,12 @@ class ReviewServer:
         self.close()
 
     def open_browser(self) -> None:
+        """Show the page in the user's browser, without waiting for that."""
         address = f"{self._origin}/{self._guard.ticket()}/"
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     def wait(self) -> None:
+        """Return when the server has been closed."""
         while self._thread.is_alive():
             self._thread.join(1)  # on Windows, Ctrl-C cannot break an endless wait
 
@@ -105,7 +127,22 @@ def serve(
     model: StrPath | None = None,
     models: StrPath | None = None,
 ) -> None:
-    """Serve the review page until Ctrl-C. `ready` is called with its address, which is secret."""
+    """Serve the review page until Ctrl-C.
+
+    Parameters
+    ----------
+    library, port, model, models
+        As for `ReviewServer`.
+    browser : bool
+        Open the page in the user's browser.
+    ready : callable, optional
+        Called with the page's address, which is secret.
+
+    Raises
+    ------
+    MienError
+        If the port is taken, or the library cannot be opened.
+    """
     with (
         suppress(KeyboardInterrupt),
         ReviewServer(library, port=port, model=model, models=models) as server,

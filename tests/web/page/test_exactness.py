@@ -105,6 +105,16 @@ def test_a_message_undoes_only_its_own_change(family, server, page):
     assert len(steps(family)) == 4
 
 
+def test_a_view_is_loaded_anew_when_the_server_answers_again(family, server, page):
+    visit(page, server, "history")
+    page.route("**/api/**", lambda route: route.abort())
+    page.keyboard.press("1")
+    expect(page.get_by_role("alert")).to_contain_text("does not answer")
+    page.unroute("**/api/**")
+    expect(tiles(page)).to_have_count(4)
+    expect(page.get_by_role("alert")).to_be_empty()
+
+
 def test_a_second_tab_follows_an_undo_and_a_new_change(family, server, page, context):
     other = context.new_page()
     for tab in other, page:

@@ -104,7 +104,7 @@ def test_a_photo_with_no_face_is_zoomed_panned_and_tagged(album, server, page):
     album.save("field.jpg", np.full((300, 400, 3), 90, np.uint8))
     album.scan()
     visit(page, server, "photos")
-    tiles(page).click()
+    tiles(page).dblclick(delay=100)  # opens it, and does not also zoom
     frame = page.locator(".frame")
     whole = frame.bounding_box()
     page.keyboard.type("++")
@@ -113,6 +113,14 @@ def test_a_photo_with_no_face_is_zoomed_panned_and_tagged(album, server, page):
     draw(page, 0.5, 0.5, 0.6, 0.5)  # now a drag pans
     assert abs(frame.bounding_box()["x"] - zoomed["x"] - zoomed["width"] / 10) < 2
     page.mouse.wheel(0, 2000)
+    expect(page.locator(".zoomed")).to_have_count(0)
+
+    touch = page.context.new_cdp_session(page)
+    for kind, gaps in ("Start", (-40, 40)), ("Move", (-80, 80)), ("End", ()):
+        fingers = [{"x": 400 + gap, "y": 350} for gap in gaps]
+        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers})
+    expect(page.locator(".zoomed")).to_have_count(1)
+    page.mouse.dblclick(400, 350)
     expect(page.locator(".zoomed")).to_have_count(0)
 
     press(page, "Zoom in")

@@ -26,7 +26,8 @@ def overview(store: Store) -> Overview:
         away = [folder for folder in folders if _is_away(store, folder)]
         # A running scan adds files all the time, which alone is no reason to show a view anew.
         files = None if scan else store.rows("SELECT count(*), max(picture) FROM files")
-        marks = revision(store), store.setting("grouping"), faces, len(folders), len(away), files
+        noted = [store.setting(key) for key in ("grouping", "scanned")]
+        marks = revision(store), noted, faces, len(folders), len(away), files
         return Overview(
             folders, away, people, named_people, faces, named_faces,
             *_next_step(store, undone=False), *_next_step(store, undone=True), scan, str(marks),

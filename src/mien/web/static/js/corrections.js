@@ -182,6 +182,7 @@ export async function splitPerson(person) {
 
 /** Offer each part of a split to the named person whom it looks like. */
 async function offerParts(parts) {
+  if (!parts.length) return;
   const pairs = await get("questions", { about: idsOf(parts).join() });
   for (const { id } of parts) {
     const others = pairs.map(({ person, other }) =>

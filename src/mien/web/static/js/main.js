@@ -9,7 +9,7 @@ import { hint, messages, raiseMessages, runExtra, toast } from "./parts/messages
 import { button, notice } from "./parts/widgets.js";
 import { Refusal } from "./server/api.js";
 import { redo, undo } from "./server/changes.js";
-import { failure, on, poll, status } from "./server/state.js";
+import { failure, loadAgain, on, poll, status } from "./server/state.js";
 import { awayStrip, jobStrip, troubleStrip, waitingStrip } from "./strips.js";
 import { findByPhoto, findView } from "./views/find.js";
 import { historyView } from "./views/history.js";
@@ -106,8 +106,8 @@ function acceptPhotos() {
 addEventListener("unhandledrejection", (event) => {
   if (!(event.reason instanceof Refusal)) return;
   event.preventDefault();
-  if (event.reason.isFailure) poll(); // and once it answers again, the view is loaded anew
-  if (event.reason.status) toast(event.reason.message, null, { isError: true });
+  if (!event.reason.status) loadAgain();
+  if (event.reason.status || !failure) toast(event.reason.message, null, { isError: true });
 });
 
 addEventListener("straytext", () =>

@@ -2,8 +2,8 @@
 
 export const DOUBLE_MS = 500;
 const DOUBLE_PIXELS = 8;
-// A second click is meant in text, in a video's controls, and on buttons such as Next.
-const REPEATABLE = "input[type=text], video, [data-repeats]";
+// A second click is meant in text, on a picture, and on buttons such as Next.
+const REPEATABLE = "input[type=text], [data-repeats]";
 
 export function takeDoubleClicksAsOne() {
   let first = null;
@@ -24,6 +24,6 @@ export function takeDoubleClicksAsOne() {
   }
 
   addEventListener("mousedown", onPress, { capture: true });
-  addEventListener("click", swallow, { capture: true });
+  for (const name of ["click", "dblclick"]) addEventListener(name, swallow, { capture: true });
   addEventListener("keydown", () => (first = null), { capture: true });
 }

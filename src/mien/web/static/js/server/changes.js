@@ -11,7 +11,7 @@ const SLOW_MS = 200;
 const SETTLE_MS = 10_000;
 const OPEN_TICKETS = "tickets"; // random numbers only: the browser may write this to its disk
 
-/** By key: `{label, reason, retry}`, with the `text` if a name was typed. */
+/** By key: `{label, reason, retry, ticket}`, with the `text` if a name was typed. */
 export const unsaved = new Map();
 /** The change that is taking long, as `{label, stop}`. */
 export let waiting = null;
@@ -27,7 +27,7 @@ export function inTurn(call) {
   return result;
 }
 
-export function markUnsaved(key, entry) {
+function markUnsaved(key, entry) {
   unsaved.set(key, entry);
   announce("unsaved");
 }
@@ -62,7 +62,7 @@ export function act(route, body, label, draft = null) {
       if (error.isFailure) lost.set(ticket, key);
       if (error.isFailure || draft) {
         const retry = draft?.retry ?? (() => act(route, body, label));
-        markUnsaved(key, { label, reason: error.message, text: draft?.text, retry });
+        markUnsaved(key, { label, reason: error.message, text: draft?.text, retry, ticket });
       } else toast(error.message, null, { isError: true });
       return null;
     } finally {
@@ -106,7 +106,7 @@ const settleLost = () =>
       lost.delete(ticket);
       remember();
       if (receipt) {
-        discard(key);
+        if (unsaved.get(key)?.ticket === ticket) discard(key); // else a later name waits there
         tell(receipt);
       } else if (!key) toast("Your last change was not saved.", null, { isError: true });
     }

@@ -51,6 +51,9 @@ export function refresh() {
   return poll();
 }
 
+/** A view could not be loaded: say so if the server is gone, and have it try again soon. */
+export const loadAgain = () => poll().then(() => (isStale = true));
+
 const pollIfSeen = () => document.hidden || poll();
 otherTabs.onmessage = pollIfSeen;
 document.addEventListener("visibilitychange", pollIfSeen);

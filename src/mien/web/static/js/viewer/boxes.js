@@ -15,7 +15,7 @@ export function placeBox(element, [x, y, w, h], { width, height }) {
 export function boxedStage(picture, content, choose, resized) {
   const layer = h("div.boxes");
   const frame = h("div.frame", {}, content, layer);
-  const stage = h("div.stage", {}, frame);
+  const stage = h("div.stage", { "data-repeats": true }, frame);
   const arrange = () => arrangeLabels([...layer.children], stage);
   let shown = null;
   frame.style.setProperty("--shape", picture.width / picture.height);

@@ -57,12 +57,17 @@ export function openViewer(list, index, placeOf = (face) => face) {
   const show = latest(
     async () => {
       isBusy = true;
-      await list.fetch(index);
-      const wanted = placeOf(list.peek(index));
-      return [wanted, await get(`pictures/${wanted.picture}`)];
+      const at = index;
+      try {
+        await list.fetch(at);
+        const wanted = list.peek(at) && placeOf(list.peek(at));
+        return [wanted, wanted && (await get(`pictures/${wanted.picture}`))];
+      } finally {
+        isBusy &&= at !== index;
+      }
     },
     ([wanted, found]) => {
-      isBusy = false;
+      if (!found) return dialog.close(); // the list has become shorter
       fill(place, `${(index + 1).toLocaleString("en")} / ${list.total.toLocaleString("en")}`);
       back.disabled = index === 0;
       forth.disabled = index === list.total - 1;
