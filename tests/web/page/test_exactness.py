@@ -158,7 +158,7 @@ def test_a_split_gives_wrongly_moved_faces_back(album, server, page):
 def test_every_answer_to_the_audit_is_stored(album, server, page):
     album.fill(a=8, b=4, c=4, d=5, e=1)
     library = album.library
-    library.assign([album.face(f"a{n}.jpg").id for n in range(4)], "Ada", only=True)
+    library.name(album.face("a0.jpg").person, "Ada")
     library.assign([album.face(f"a{n}.jpg").id for n in range(4, 8)], "Twin", only=True)
     library.name(library.merge(album.face("b0.jpg").person, album.face("c0.jpg").person), "Mixed")
     library.name(album.face("d0.jpg").person, "Dora")

@@ -24,6 +24,6 @@ export function takeDoubleClicksAsOne() {
   }
 
   addEventListener("mousedown", onPress, { capture: true });
-  for (const name of ["click", "dblclick"]) addEventListener(name, swallow, { capture: true });
+  addEventListener("click", swallow, { capture: true });
   addEventListener("keydown", () => (first = null), { capture: true });
 }

@@ -11,6 +11,7 @@ const PAN_STEP = 0.2; // of the stage
 export function zooming(stage, frame, changed) {
   let [zoom, x, y] = [1, 0, 0]; // x and y lead from the stage's centre to the frame's
   const pointers = new Map();
+  let presses = 0;
 
   function apply() {
     frame.style.setProperty("--zoom", zoom);
@@ -52,8 +53,11 @@ export function zooming(stage, frame, changed) {
     const pixels = event.deltaMode ? 40 * event.deltaY : event.deltaY;
     zoomBy(STEP ** (-pixels / (event.ctrlKey ? 30 : 120)), event); // Ctrl: a touchpad's pinch
   });
-  stage.addEventListener("dblclick", (event) => zoomBy(zoom > 1 ? 0 : DOUBLE_CLICK, event));
+  stage.addEventListener("dblclick", (event) => {
+    if (presses > 1) zoomBy(zoom > 1 ? 0 : DOUBLE_CLICK, event); // else it opened the picture
+  });
   stage.addEventListener("pointerdown", (event) => {
+    presses += 1;
     if (event.button || event.defaultPrevented || event.target.closest("button")) return;
     pointers.set(event.pointerId, event);
     stage.setPointerCapture(event.pointerId);
