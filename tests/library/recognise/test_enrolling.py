@@ -101,7 +101,7 @@ def test_doubtful_folders_are_reported(album):
     folder = known(album, Ada=[0], Two=[1, 2])
     (folder / "Empty").mkdir()
     wall = np.full((200, 200, 3), 128, np.uint8)
-    wall[80:130, 80:130] = cv2.resize(photo(3), (50, 50), interpolation=cv2.INTER_AREA)
+    wall[70:130, 70:130] = cv2.resize(photo(3), (60, 60), interpolation=cv2.INTER_AREA)
     album.save("known/Tiny/tiny.jpg", wall)
     done = album.run("enroll", folder, "--jobs", 1)
     assert "Empty: this person's folder holds no photo" in done.stderr
@@ -132,6 +132,18 @@ def test_enrolling_again_undoes_no_statement(album, correct):
     before = state(album), album.library.people(named=True)
     album.library.enroll(folder)
     assert (state(album), album.library.people(named=True)) == before
+
+
+def test_a_photo_that_the_user_confirmed_is_not_outvoted(album):
+    folder = known(album, Ada=[0])
+    album.library.enroll(folder)
+    album.library.assign(album.face("known/Ada/Ada0.jpg").id, "Ada")
+    for number in range(4):
+        album.add(f"known/Ada/wrong{number}.jpg", 1)
+    assert sorted(reasons(album.library.enroll(folder).skipped)) == [
+        f"wrong{n}.jpg" for n in range(4)
+    ]
+    assert named(album, 0, 1) == ["Ada", None]
 
 
 @pytest.mark.parametrize("then", ["enroll", "scan"])

@@ -39,10 +39,12 @@ class Earlier:
             self._under[_filed(one)].append(one)
             self._of[self._picture_of.get(one.face), _filed(one)] = one
         # The faces of which the user has said something since, with whom they are shown as.
-        self.overruled: dict[int, int | None] = dict(
+        self.spoken_of: dict[int, int | None] = dict(
             store.rows(
-                f"SELECT id, person FROM faces WHERE id IN {LIST} AND {_SPOKEN_BY_USER}",
+                f"""SELECT id, person FROM faces WHERE id IN {LIST} AND {_SPOKEN_BY_USER}
+                OR id IN {LIST} AND id IN (SELECT face FROM anchors WHERE stated)""",
                 listed(one.face for one in self._all if not one.person),
+                listed(one.face for one in self._all),
             )
         )
 
@@ -93,7 +95,7 @@ class Earlier:
                 is_moved = one.source == self._source or not Path(os.fsdecode(one.path)).exists()
                 if is_refiled or (is_moved and (one.face, one.path) not in renewed):
                     over[one] = _SILENTLY
-            elif one.face in self.overruled and one.face in self._picture_of:
+            elif one.face in self.spoken_of and one.face in self._picture_of:
                 continue
             elif place in reasons:
                 over[one] = reasons[place]

@@ -104,15 +104,14 @@ class _Enrolling:
 
     def _still_open(self, examples: list[Example]) -> list[Example]:
         """A photo means the face that it meant before, and the user's word on that is final."""
-        still_open, overruled = [], self._earlier.overruled
+        still_open, spoken_of = [], self._earlier.spoken_of
         for example in examples:
-            face = self._earlier.face_of(example)
-            if face is None or face not in overruled:
+            face, person = self._earlier.face_of(example), self._people[example.who]
+            if face is None or face not in spoken_of:
                 still_open.append(replace(example, face=face))
-                continue
-            shown = overruled[face]
-            agrees = shown and shown == self._people[example.who]
-            if not (shown and agrees and naming.name_of(self._store, shown)):
+            elif person and spoken_of[face] == person:
+                still_open.append(replace(example, face=face, is_vouched=True))
+            else:
                 self._chooser.skipped[example] = _overruled(example.who)
         return still_open
 

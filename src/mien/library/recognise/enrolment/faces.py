@@ -14,7 +14,7 @@ from mien.library.db.store import CONFIRMED, LIST, Store, listed
 from mien.library.db.vectors import load_faces
 from mien.library.recognise.enrolment.sources import Filed
 from mien.library.records import Skipped
-from mien.models.base import GOOD_QUALITY, Vectors
+from mien.models.base import Vectors
 from mien.people.enrolment import matching_face, prominent_face
 from mien.wording import listing
 
@@ -22,12 +22,16 @@ logger = logging.getLogger(__name__)
 
 _MOST_REFERENCES = 50  # photos that a group photo's faces are held against
 _MOST_COMPARED = 1000  # of one person's faces, where all pairs are needed
+_CLEAR = 0.58  # quality; a face under about 36 pixels wide, or near profile, has less
 _ERASED = "a face in it was erased with `forget`"
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """A picture that is said to show someone; `face` is the one that was enrolled before."""
+    """A picture that is said to show someone.
+
+    `face` is the one that was enrolled before, and `is_vouched` that the user has since agreed.
+    """
 
     who: Filed
     path: Path | None
@@ -35,6 +39,7 @@ class Example:
     picture: int
     numbered: Filed | None = None
     face: int | None = None
+    is_vouched: bool = False
 
 
 class FaceChooser:
@@ -112,8 +117,12 @@ class FaceChooser:
         photos = [number for number, one in enumerate(examples) for _ in self._rows_of(one)]
         names = [labels[examples[number].who] for number in photos]
         audit = audit_labels(self._table.vectors[rows], photos, names, self._thresholds)
-        for flag in audit.flags:
-            self.skipped[examples[photos[flag.row]]] = f"does not look like {flag.label}"
+        flagged = {examples[photos[flag.row]] for flag in audit.flags}
+        for who, own in by_person(examples).items():
+            wrong = [example for example in own if example in flagged]
+            if any(example.is_vouched for example in wrong):  # the majority is the stranger
+                wrong = self._unlike_the_vouched(own)
+            self.skipped |= dict.fromkeys(wrong, f"does not look like {who}")
         paths = {labels[example.who]: example.path for example in reversed(examples)}
         self.warnings += [
             Skipped(paths[finding.label], finding.describe().rstrip("."))
@@ -121,6 +130,16 @@ class FaceChooser:
             if finding.kind in ("same_person", "two_people")
         ]
         return self._left(examples)
+
+    def _unlike_the_vouched(self, own: list[Example]) -> list[Example]:
+        vectors, verify = self._table.vectors, self._thresholds.verify
+        vouched = vectors[[row for one in own if one.is_vouched for row in self._rows_of(one)]]
+        return [
+            one
+            for one in own
+            if not one.face
+            and self._thresholds.scores(vectors[self._rows_of(one)], vouched).max() < verify
+        ]
 
     def _confirmed_vectors(self, person: int | None, besides: Sequence[Example]) -> list[Vectors]:
         if person is None:
@@ -170,7 +189,7 @@ class FaceChooser:
         from scipy.sparse.csgraph import connected_components
 
         who, rows = own[0].who, rows[:_MOST_COMPARED]
-        if not known and self._table.quality[rows].max() < GOOD_QUALITY:
+        if not known and self._table.quality[rows].max() < _CLEAR:
             doubt = (
                 f"{who} has no clear portrait, and will often be missed; add a larger, frontal one"
             )
