@@ -10,8 +10,11 @@ from contextlib import contextmanager
 import pytest
 
 from mien import Library
-from mien.library.scan import watching
 from tests.support.library import EXECUTOR
+
+watching = pytest.importorskip(  # Wine 8 cannot load watchfiles
+    "mien.library.scan.watching", exc_type=ImportError if sys.platform == "win32" else None
+)
 
 
 @contextmanager

@@ -18,7 +18,7 @@ def make(root, *names):
 
 
 def listed(root, **options):
-    return [os.path.relpath(entry.path, root) for entry in walk(root, **options)]
+    return [Path(os.path.relpath(entry.path, root)).as_posix() for entry in walk(root, **options)]
 
 
 def by_name(root):
@@ -45,8 +45,8 @@ def test_skips_clutter_but_never_the_root(tmp_path):
     folders = ["@eaDir", "#recycle", ".thumbnails", "$RECYCLE.BIN", "Thumbnails", "__MACOSX"]
     make(tmp_path, *(f"{folder}/a.jpg" for folder in folders), "._a.jpg", "SYNOFILE_THUMB_M.jpg")
     make(tmp_path, "@home/a.jpg")
-    os.mkfifo(tmp_path / "pipe.jpg")
-    os.mkfifo(tmp_path / "@home/a.xmp")
+    for pipe in ("pipe.jpg", "@home/a.xmp") if hasattr(os, "mkfifo") else ():
+        os.mkfifo(tmp_path / pipe)
     assert listed(tmp_path) == ["@home/a.jpg"]
     assert by_name(tmp_path)["a.jpg"].sidecars == ()
     assert listed(tmp_path / ".thumbnails") == ["a.jpg"]

@@ -248,7 +248,7 @@ def _is_source_code(path: str, status: os.stat_result) -> bool:
 def _reason(error: OSError, path: str) -> str:
     if os.path.islink(path) and not isinstance(error, PermissionError):
         return "broken link"
-    return (error.strerror or str(error)).lower()
+    return (os.strerror(error.errno) if error.errno else str(error)).lower()  # as on every system
 
 
 def _neighbours(path: str) -> Folder:
