@@ -267,7 +267,9 @@ class Evenings(RuleBasedStateMachine):
         if a.person != b.person and not (a.name and b.name):
             self.remember()
             touched = self.group_of(a.person) | self.group_of(b.person)
-            merged = sorted(self.group_of(self.library.merge(a.person, b.person)))
+            # These go on following their tags and enrolments.
+            confirmed = {one for one, face in self.shown() if face.name and face.confirmed}
+            merged = sorted(self.group_of(self.library.merge(a.person, b.person)) - confirmed)
             self.joined(touched, a.name or b.name)
             self.said.together |= {(merged[0], other) for other in merged}
 

@@ -1,12 +1,14 @@
 """The user's word, then an enrolment, then a tag, then a guess. Grouping writes none of them."""
 
+import shutil
+
 import pytest
 
 from mien import Library
 from mien.library.db.registry import TABLES
 from mien.library.grouping import regrouping
 from tests.library.metadata.test_metadata import sidecar
-from tests.support.edits import middle
+from tests.support.edits import edit, middle
 
 
 def statements(library):
@@ -71,6 +73,17 @@ def test_enrolling_again_does_not_undo_a_split(album):
     groups = album.groups()
     album.library.enroll(album.folder, jobs=1)
     assert (album.groups(), len(groups)) == (groups, 2)
+
+
+def test_the_later_of_two_enrolments_holds_for_both_versions_of_a_shot(album):
+    original = album.add("a0.jpg", 0)
+    copy = shutil.copy(original, album.folder / "a0-edited.jpg")
+    edit(copy, lambda image: image.convert("L"))
+    album.scan()
+    album.library.enroll({"Wrong": copy}, jobs=1)
+    album.library.enroll({"Ada": original}, jobs=1)
+    album.regroup()
+    assert album.names() == {"a0": "Ada", "a0-edited": "Ada"}
 
 
 def test_renaming_does_not_freeze_tags(album):

@@ -100,7 +100,7 @@ def enrol(store: Store, faces: Iterable[int], person: int) -> list[int]:
     store.run(
         f"DELETE FROM assignments WHERE origin = 'enrolment' AND face IN {LIST}", listed(overruled)
     )
-    show_as(store, set(faces) - set(overruled), person)
+    show_as(store, with_versions(store, set(faces) - set(overruled)), person)
     unsettle(store, faces)
     return overruled
 

@@ -13,6 +13,7 @@ whenever it is needed, so that grouping never has to rewrite a statement.
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,12 +33,25 @@ class Verdict:
 def verdict(store: Store, faces: str, *parameters: Any) -> Verdict:
     """Settle the faces that are `IN` the SQL table or subquery `faces`, but for ignored ones."""
 
-    def rows(columns: str, table: str) -> list[Any]:
-        return store.rows(
-            f"""SELECT face, {columns} FROM {table} WHERE face IN {faces}
-            AND face NOT IN (SELECT face FROM ignored) ORDER BY face""",
-            *parameters,
-        )
+    wanted = f"face IN {faces} AND face NOT IN (SELECT face FROM ignored)"
+    # Versions of a shot that other programs tagged differently are judged one by one.
+    versions = store.rows(
+        f"""SELECT face, first, {wanted} FROM same_faces WHERE first IN (
+            SELECT first FROM same_faces AS own WHERE {wanted} AND 2 > (
+                SELECT count(DISTINCT person)
+                FROM same_faces CROSS JOIN tagged USING (face) WHERE first = own.first))""",
+        *parameters, *parameters,
+    )  # fmt: skip
+    firsts = {face: first for face, first, _ in versions}
+
+    def rows(columns: str, table: str, order: str = "time") -> list[Any]:
+        """The latest last. A face that several versions of a shot show goes by its first id."""
+        found = store.rows(
+            f"""SELECT face, {columns} FROM {table} WHERE {wanted} OR face IN {LIST}
+            ORDER BY {order}""",
+            *parameters, listed(firsts),
+        )  # fmt: skip
+        return [(firsts.get(face, face), *rest) for face, *rest in found]
 
     named = set(store.column("SELECT person FROM people"))
     assignments, anchors = rows("person, origin", "assignments"), rows("person, stated", "anchors")
@@ -45,7 +59,9 @@ def verdict(store: Store, faces: str, *parameters: Any) -> Verdict:
     apart = set(store.rows("SELECT person, other FROM apart"))
     by_user = {face: person for face, person, origin in assignments if origin == "user"}
     enrolled = [(face, person) for face, person, origin in assignments if origin != "user"]
-    claims = [claim for claim in (*rows("person", "tagged"), *enrolled) if claim not in rejected]
+    claims = [
+        claim for claim in (*rows("person", "tagged", "face"), *enrolled) if claim not in rejected
+    ]
     aliases = _aliases([a for a in anchors if a[1] not in named], by_user, dict(claims), apart)
 
     def real(person: int) -> int:
@@ -60,7 +76,15 @@ def verdict(store: Store, faces: str, *parameters: Any) -> Verdict:
     weakest_first = ((face, real(person)) for face, person in (*sampled, *claims, *stated))
     people = dict(claim for claim in weakest_first if claim not in rejected)
     people |= {face: real(person) for face, person in by_user.items()}
-    return Verdict(people, rejected - set(people.items()), rivals, named)
+    shown_in = defaultdict(list)
+    for face, first, is_wanted in versions:
+        shown_in[first] += [face] * is_wanted
+
+    def each_version(pairs: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+        return ((face, one) for first, one in pairs for face in shown_in.get(first, [first]))
+
+    rejected -= set(people.items())
+    return Verdict(dict(each_version(people.items())), set(each_version(rejected)), rivals, named)
 
 
 def _aliases(
