@@ -15,7 +15,7 @@ from mien.numeric.arrays import class_means
 from mien.people.calibration import fit_kinds, sort_into_kinds
 
 _AXES, _CLASSIC_AXES = 8, 64
-_AGES_WEIGHT = 3  # it is small, and the only set with many young children
+_CHILDHOOD = (0, 5), (6, 12)  # ages
 _ADULT_AGE, _ADULT_WEIGHT = 40, 0.1
 
 
@@ -28,9 +28,11 @@ def fit_sface(data: Path, without: Collection[str] = ()) -> Kinds:
     lfw, ages, profiles = (usable(face_set(data, name)) for name in ("lfw", "ages", "profiles"))
     families = face_set(data, "small_families")
     in_profile = np.array([Path(file).parent.name == "profile" for file in profiles.files])
-    ordinary = [lfw, *[ages] * _AGES_WEIGHT, profiles[~in_profile], families]
-    # Each of these gets kinds of its own, so many at most. The last are not faces.
+    ordinary = [lfw, ages[ages.ages > _CHILDHOOD[-1][1]], profiles[~in_profile], families]
+    # Each of these gets kinds of its own, so many at most. Children come first, and last
+    # what is no face.
     strata = [
+        *[(1, [ages[(ages.ages >= a) & (ages.ages <= b)]]) for a, b in _CHILDHOOD],
         (16, [*ordinary, spoilt.spoilt(data, spoilt.small)]),
         (1, [profiles[in_profile]]),
         (2, [spoilt.spoilt(data, spoilt.sunglasses)]),
@@ -46,7 +48,12 @@ def fit_sface(data: Path, without: Collection[str] = ()) -> Kinds:
     kin = [person.split("/")[0] for person in np.concatenate(people)]
     numbered = np.unique(kin, return_inverse=True)[1]
     kinds = fit_kinds(
-        np.concatenate(vectors), numbered, np.concatenate(labels), _AXES, set(labels[-1])
+        np.concatenate(vectors),
+        numbered,
+        np.concatenate(labels),
+        _AXES,
+        blank=set(labels[-1]),
+        growing=range(len(_CHILDHOOD)),
     )
     return replace(kinds, ageing=_ageing(ages, [lfw, profiles]))
 

@@ -73,7 +73,7 @@ class Thresholds:
     def identify_among(self, people: int) -> float:
         decades = math.log10(max(people, 1) / 1000)
         # The few people of a small gallery are often kin, and so are the strangers that it meets.
-        return max(self.identify + self.per_decade * max(decades, decades * 0.8), self.verify)
+        return max(self.identify + self.per_decade * max(decades, decades * 0.65), self.verify)
 
     def worth_asking(self, people: int) -> float:
         """The score under which two clusters are not worth a question."""
@@ -89,7 +89,7 @@ class Thresholds:
 
 
 SFACE_THRESHOLDS = Thresholds(
-    verify=0.3, group=0.39, identify=0.39, certain=0.55, per_decade=0.05, kinds="sface"
+    verify=0.3, group=0.39, identify=0.388, certain=0.55, per_decade=0.05, kinds="sface"
 )
 CLASSIC_THRESHOLDS = Thresholds(
     verify=0.07,

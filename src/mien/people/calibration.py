@@ -8,7 +8,7 @@ import numpy as np
 from mien.models.base import Vectors
 from mien.models.fitted.kinds import Kinds
 from mien.models.thresholds import Thresholds, thresholds_for
-from mien.numeric.arrays import class_means, unit_rows
+from mien.numeric.arrays import class_sums, unit_rows
 from mien.people.grouping import Faces, group_faces
 from mien.people.linkage import Rows
 
@@ -22,6 +22,9 @@ _FACES_A_PERSON = 5
 _PEOPLE_AN_AXIS = 25
 _MOST_AXES = 8
 _MOST_COMPARED = 600
+_CHILD_WEIGHT, _CHANGE_WEIGHT = 0.3, 2  # in the axes: of a growing child's faces, and their changes
+_REACH = 0.6  # 1 would weigh faces for the axes as sharply as for the centres
+_ORDINARY = 0.4  # the quantile of the kinds' spreads that counts as 1
 
 
 def calibrate(vectors: Vectors, photos: Rows) -> Thresholds | None:
@@ -70,42 +73,73 @@ def sort_into_kinds(vectors: Vectors, people: Rows, most: int) -> Rows:
 
 
 def fit_kinds(
-    vectors: Vectors, families: Rows, labels: Rows, n_axes: int, blank: Collection[int] = ()
+    vectors: Vectors,
+    families: Rows,
+    labels: Rows,
+    n_axes: int,
+    *,
+    blank: Collection[int] = (),
+    growing: Collection[int] = (),
 ) -> Kinds:
-    """Measure the kinds that `labels` number from 0. Those in `blank` are not faces.
+    """Measure the kinds that `labels` number from 0.
 
-    Faces whose numbers in `families` differ are taken for strangers.
+    Parameters
+    ----------
+    vectors : ndarray of shape (n_faces, n_dimensions)
+    families : ndarray of shape (n_faces,)
+        Faces whose numbers differ are strangers.
+    labels : ndarray of shape (n_faces,)
+    n_axes : int
+        How many to damp for each kind.
+    blank : collection of int
+        The kinds that are not faces.
+    growing : collection of int
+        The kinds in which a family is one child through the years. What changes in those
+        children's photos is damped too.
     """
-    kinds = _measured(vectors, labels, n_axes)
+    columns = vectors, families, labels, np.isin(labels, list(growing))
+    kinds = _measured(*columns, n_axes)
     weights = kinds.weights(unit_rows(vectors))
     # Strangers look less alike to kinds that were fitted on them, so each half judges the other.
-    deviations = []
+    tails = []
     for held_out in families % 2 == 0, families % 2 == 1:
-        fitted = _measured(vectors[~held_out], labels[~held_out], n_axes).fit(vectors[held_out])
-        deviations.append(
-            [_tail(fitted.vectors, families[held_out], own) for own in weights[held_out].T]
-        )
-    spreads = np.mean(deviations, axis=0, dtype=np.float32)
+        others = _measured(*(rows[~held_out] for rows in columns), n_axes)  # type: ignore[call-arg]
+        fitted = others.fit(vectors[held_out]).vectors
+        tails.append([_tail(fitted, families[held_out], own) for own in weights[held_out].T])
+    spreads = np.mean(tails, axis=0, dtype=np.float32)
     return replace(
         kinds,
-        spreads=(spreads / np.quantile(spreads, 0.25)).clip(1).astype(np.float32),
+        spreads=(spreads / np.quantile(spreads, _ORDINARY)).clip(1).astype(np.float32),
         blank=np.isin(np.arange(len(spreads)), list(blank)).astype(np.float32),
     )
 
 
-def _measured(vectors: Vectors, labels: Rows, n_axes: int) -> Kinds:
-    shares = np.float32((np.bincount(labels) + 1) / len(labels))
+def _measured(vectors: Vectors, families: Rows, labels: Rows, grows: Rows, n_axes: int) -> Kinds:
+    members = _capped(np.eye(labels.max() + 1, dtype=np.float32)[labels], families)
+    shares = ((np.bincount(labels) + 1) / len(labels)).astype(np.float32)
     kinds = Kinds(
-        centres=class_means(vectors, labels),
+        centres=members.T @ vectors / members.sum(axis=0).clip(1)[:, None],
         shares=shares,
         axes=np.zeros((len(shares), 0, vectors.shape[1]), np.float32),
         spreads=np.ones_like(shares),
         blank=np.zeros_like(shares),
         ageing=shares[:0],
     )
-    weights = kinds.weights(unit_rows(vectors))
-    rest = vectors - weights @ kinds.centres
-    return replace(kinds, axes=np.array([_widest_axes(rest, own, n_axes) for own in weights.T]))
+    rest = vectors - kinds.weights(vectors) @ kinds.centres
+    # A kind's axes need more people than its centre, so faces of nearby kinds count in part.
+    nearby = kinds.weights(_REACH * vectors + (1 - _REACH) * vectors.mean(axis=0))
+    children, axes = families[grows], []
+    for own, capped in zip(nearby[grows].T, _capped(nearby, families).T, strict=True):
+        sums = class_sums(rest[grows] * own[:, None], children)[children]
+        changes = rest[grows] - sums / (class_sums(own, children)[children, None] + 1e-9)
+        weights = np.r_[capped * np.where(grows, _CHILD_WEIGHT, 1), _CHANGE_WEIGHT * own]
+        axes.append(_widest_axes(np.r_[rest, changes], weights.astype(np.float32), n_axes))
+    return replace(kinds, axes=np.array(axes))
+
+
+def _capped(weights: Rows, families: Rows) -> Rows:
+    """Count each family as one face at most in each kind, so that no axis stands for a person."""
+    return weights / np.maximum(class_sums(weights, families)[families], 1)
 
 
 def _widest_axes(rows: Vectors, weights: Rows, count: int) -> Vectors:

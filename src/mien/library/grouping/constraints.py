@@ -75,6 +75,24 @@ def dates(store: Store, table: FaceTable) -> Rows:
     return years
 
 
+def versions(store: Store, table: FaceTable) -> Rows | None:
+    """For each face, the id that all its versions share; None if no photo was edited."""
+    pairs = store.rows("SELECT face, first FROM same_faces WHERE face IN scope")
+    if not pairs:
+        return None
+    numbers = table.ids.copy()
+    numbers[table.rows_of([face for face, _ in pairs])] = [first for _, first in pairs]
+    return numbers
+
+
+def widen_to_versions(store: Store) -> None:
+    store.run(
+        """INSERT OR IGNORE INTO scope (face) SELECT face FROM same_faces
+        WHERE first IN (SELECT first FROM same_faces WHERE face IN scope)
+            AND face NOT IN (SELECT face FROM ignored)"""
+    )
+
+
 def widen_to_captions(store: Store) -> None:
     """A caption may mean any unnamed person in its photo, so all of them are judged together."""
     store.run(

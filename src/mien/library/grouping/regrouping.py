@@ -71,6 +71,7 @@ def regroup_nearby(store: Store, faces: list[int] | None = None) -> None:
             seeds, seeds, people,
         )  # fmt: skip
         constraints.widen_to_captions(store)
+        constraints.widen_to_versions(store)
         snapshot, given = _read_scope(store)
     crowd = clusters.crowd if len(clusters) and given.vectors.any() else None
     grouping = group_faces(given, stored_thresholds(store), crowd)
@@ -112,6 +113,7 @@ def _read_scope(store: Store) -> tuple[_Snapshot, Faces]:
         constraints.statements(said, table),
         constraints.hints(store, table),
         constraints.dates(store, table),
+        constraints.versions(store, table),
     )
     return _Snapshot(history.revision(store), table, said), faces
 

@@ -20,6 +20,7 @@ class Faces:
     said: Statements = field(default_factory=Statements)
     hints: Hints = field(default_factory=Hints)
     dates: Rows | None = None  # when each was taken, in years such as 2019.5, or NaN
+    versions: Rows | None = None  # a number that one face shares across the edits of its photo
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from mien.people.grouping.identities import Identities
 from mien.people.grouping.loose_faces import LooseFaces
 from mien.people.grouping.records import Faces, Grouping
 from mien.people.grouping.settling import better_places
+from mien.people.grouping.versions import Versions
 from mien.people.linkage import Clusters, Rows, best_faces, by_similarity, labels_by_row
 
 # In units of `Thresholds.per_decade`:
@@ -28,6 +29,9 @@ _LARGE = 8  # faces
 
 def group_faces(faces: Faces, thresholds: Thresholds, crowd: Crowd | None = None) -> Grouping:
     """Group `faces`. Pass the library's `crowd` if they are only a part of it."""
+    if faces.versions is not None:
+        versions = Versions(faces, faces.versions)
+        return versions.expanded(group_faces(versions.reduced(), thresholds, crowd))
     stages = _Stages(faces, thresholds, crowd)
     stages.link()
     for _ in range(_SETTLING_ROUNDS):
