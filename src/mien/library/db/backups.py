@@ -4,7 +4,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from mien.errors import DamagedLibraryError, LibraryError, NotFoundError
-from mien.library.db.folders import refuse_indexed
+from mien.library.db.guard import refuse_indexed
 from mien.library.db.opening import create_private, format_of, safety_copy
 from mien.library.db.session import locked
 from mien.library.db.store import APPLICATION_ID, Store, fault

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from mien.errors import MienError, NotFoundError
+from mien.errors import NotFoundError
 from mien.library.db.store import Store
 from mien.media.files.companions import fold
 from mien.media.files.walk import Entry, identity_of
@@ -79,11 +79,6 @@ def _name_on_disk(path: Path) -> str:
         if path.name != (other := path.name.swapcase()) and path.samefile(path.with_name(other)):
             return next(n for n in os.listdir(path.parent) if fold(n) == fold(path.name))  # noqa: PTH208
     return path.name
-
-
-def refuse_indexed(store: Store, out: Path) -> None:
-    if out.is_file() and as_indexed(store, out):
-        raise MienError(f"{out} is in the library, and mien never changes a photo or video.")
 
 
 def stamp_of(entry: Entry) -> str:
