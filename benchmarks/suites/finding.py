@@ -36,6 +36,7 @@ SEARCHES = {
     "One month, whoever is in it": ["--from", "2015-06", "--to", "2015-06"],
     "One year, whoever is in it": ["--from", "2015", "--to", "2015"],
     "One year's folder, without the largest": ["--in", "/archive/2015", "--without", "Anna"],
+    "The whole archive, by date": ["--from", "2005"],
 }  # fmt: skip
 
 
@@ -66,6 +67,7 @@ def fill_archive(path: Path) -> None:
             "INSERT INTO people (person, name, key) VALUES (?1, ?2, lower(?2))",
             [(1, "Anna"), (2, "Ben"), (3, "Dad"), (5000, "Zoe")],
         )
+        store.run("INSERT INTO recount (person) SELECT DISTINCT person FROM faces")
         strangers = np.flatnonzero(people > 10_000) + 1
         for person in 1, 2, 3:
             own = int(np.argmax(people == person)) + 1

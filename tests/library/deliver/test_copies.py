@@ -86,7 +86,7 @@ def test_a_jpeg_is_upright_in_srgb_and_has_its_date_but_no_place(album):
     exif.get_ifd(IFD.GPSInfo)[GPS.GPSLatitude] = 48, 51, 30
     exif.get_ifd(IFD.Exif)[Base.DateTimeOriginal] = "2015:06:30 10:00:00"
     pixels = snapshot(0)
-    (album.folder / "a: b?.png").write_bytes(
+    (album.folder / "a b.png").write_bytes(
         encode(pixels, "PNG", 6, exif, icc_profile=swapped_profile())
     )
     album.scan()
@@ -94,8 +94,8 @@ def test_a_jpeg_is_upright_in_srgb_and_has_its_date_but_no_place(album):
     album.library.find(1, copy=out)
     result = album.library.find(1, copy=out, max_size=320).exported
     assert (tree(out), names(result.removed)) == (
-        ["2015-06-30 a_ b_.jpg"],
-        ["2015-06-30 a_ b_.png"],
+        ["2015-06-30 a b.jpg"],
+        ["2015-06-30 a b.png"],
     )
     with Image.open(result.written[0]) as copy:
         assert (copy.format, copy.info.get("icc_profile")) == ("JPEG", None)

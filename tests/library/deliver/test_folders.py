@@ -1,4 +1,5 @@
 import errno
+import os
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from mien import MienError
 from tests.support.delivered import members, names, tree
 from tests.support.edits import snapshot
 
+symbolic = pytest.mark.skipif(os.name == "nt", reason="needs the right to make symbolic links")
 LINKS = ["Ada/IMG_1 (2).jpg", "Ada/IMG_1.jpg", "Ada/both.jpg", "Bea/bea.jpg", "Bea/both.jpg"]
 
 
@@ -23,6 +25,7 @@ def test_links_keep_their_names_and_follow_a_move(family):
     assert family.library.export(folders=family.out).written == []
 
 
+@symbolic
 def test_a_dry_run_lists_the_deletions_and_the_users_links_stay(family):
     family.library.export(folders=family.out)
     (family.out / "Best").mkdir()
@@ -38,6 +41,7 @@ def test_a_dry_run_lists_the_deletions_and_the_users_links_stay(family):
     assert names(result.spared) == ["gone.jpg", "mine.jpg", "one.jpg"]
 
 
+@symbolic
 def test_links_of_which_there_is_no_record_are_used_and_never_deleted(family):
     """As the first release left them."""
     family.library.export(folders=family.root / "old")

@@ -19,7 +19,7 @@ def test_folders_of_links_take_any_name_and_follow_changes(album):
         album.library.name(album.face(f"{stem}.jpg").person, name)
     out = album.folder / "people"
     album.library.export(folders=out)
-    assert sorted(str(link.relative_to(out)) for link in out.glob("*/*")) == [
+    assert sorted(link.relative_to(out).as_posix() for link in out.glob("*/*")) == [
         "_._AC_DC (2)/b0.jpg",
         "_._AC_DC/a0 (2).jpg",
         "_._AC_DC/a0.jpg",
