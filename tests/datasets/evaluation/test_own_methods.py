@@ -91,6 +91,7 @@ def test_every_form_of_fixed_splits_gives_the_same(tmp_path):
         ({"splits": "absent.npz"}, "does not exist"),
         ({"splits": TRAIN, "train": 2}, "leave out `train`"),
         ({"strangers": 25}, "from 0 to under 1"),
+        ({"strangers": 0.9}, "under 2 of 10 people"),
         ({"far": 1}, "between 0 and 1"),
         ({"methods": SVC}, "estimator object"),
         ({"methods": "no.such:Thing"}, "Cannot load the method"),

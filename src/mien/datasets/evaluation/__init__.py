@@ -140,6 +140,10 @@ def evaluate(
         raise MienError(
             "`pairs` takes a folder of people, and no `train`, `splits` or `strangers`."
         )
+    elif plot and not damage:
+        raise MienError(
+            "With `pairs`, `plot` needs `damage` to plot against; `roc` draws the curve."
+        )
     else:
         labelled, faces, trials = _verifying(Path(pairs).expanduser(), path, load)
         sizes = all_sizes = [0]

@@ -70,6 +70,8 @@ def with_strangers(splits: list[Split], labels: Array, share: float, seed: int) 
         return splits
     random, people = np.random.default_rng(seed), np.unique(labels)
     count = max(1, round(share * len(people)))
+    if len(people) - count < 2:
+        raise MienError(f"With `strangers` at {share:g}, under 2 of {len(people)} people are left.")
     strangers = (np.isin(labels, random.permutation(people)[:count]) for _ in splits)
     return [
         Split(train & ~unknown, test | (train & unknown))
