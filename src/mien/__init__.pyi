@@ -6,6 +6,8 @@ from .api import match as match
 from .api import track as track
 from .api import verify as verify
 from .datasets.audit_records import AuditReport as AuditReport
+from .datasets.audit_records import FlaggedLabel as FlaggedLabel
+from .datasets.audit_records import FlaggedPhoto as FlaggedPhoto
 from .datasets.evaluation import evaluate as evaluate
 from .datasets.evaluation.records import Curve as Curve
 from .datasets.evaluation.records import Result as Result
@@ -34,6 +36,8 @@ from .library.browse.records import Stage as Stage
 from .library.browse.records import Tally as Tally
 from .library.browse.records import Year as Year
 from .library.curate.adapt import Adapted as Adapted
+from .library.curate.records import FlaggedFace as FlaggedFace
+from .library.curate.records import FlaggedPerson as FlaggedPerson
 from .library.curate.records import Flags as Flags
 from .library.grouping.records import Question as Question
 from .library.library import Library as Library
