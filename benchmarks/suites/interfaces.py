@@ -31,7 +31,13 @@ def run(data: Path) -> Iterator[Table]:
 def _with_libraries(data: Path, *libraries: Path) -> Iterator[Table]:
     headings = "1,000 faces", "1,000,000 faces"
     commands = [dict(_commands(data, library)) for library in libraries]
-    yield Table("commands", ("Command", *headings), _rows(commands))
+    rows = _rows([{label: run.seconds for label, run in runs.items()} for runs in commands])
+    memory = [f"{run.megabytes:.0f} MB" for run in commands[-1].values()]
+    yield Table(
+        "commands",
+        ("Command", *headings, "Its memory"),
+        [[*row, used] for row, used in zip(rows, memory, strict=True)],
+    )
     calls = [dict(_calls(library)) for library in libraries]
     yield Table("calls", ("Call", *headings), _rows(calls))
 
@@ -44,7 +50,7 @@ def _written(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 0.1 else f"{seconds * 1000:.2g} ms"
 
 
-def _commands(data: Path, library: Path) -> Iterator[tuple[str, float]]:
+def _commands(data: Path, library: Path) -> Iterator[tuple[str, timing.Run]]:
     """The synthetic library gains real photos, which the commands that open files work on."""
     folder = library.parent
     photos = pasted_lfw(data, folder / "photos", 100, seed=2)
@@ -53,7 +59,7 @@ def _commands(data: Path, library: Path) -> Iterator[tuple[str, float]]:
     known = next((folder / "known").glob("*/*.jpg"))
     run = partial(timing.mien, library=library)
     with mien.Library(library) as opened:
-        first, second = (person.id for person in opened.people()[:2])
+        first, second, third = (person.id for person in opened.people()[:3])
         faces = [face.id for face in opened.faces(person=first)[:30]]
     for label, *arguments in (
         ("`scan`, adding 100 photos of 12 MP", "scan", photos),
@@ -61,6 +67,9 @@ def _commands(data: Path, library: Path) -> Iterator[tuple[str, float]]:
         ("`enroll`, 38 people", "enroll", folder / "known"),
         ("`export --xmp`, for those", "export", "--xmp"),
         ("`export --folders`, for those", "export", "--folders", folder / "links"),
+        ("`export --portraits`, for those", "export", "--portraits", folder / "portraits"),
+        ("`status`", "status"),
+        ("`questions`", "questions"),
         ("`people`", "people"),
         ("`name`, the largest person", "name", first, "Ada"),
         ("`faces --person`, the same", "faces", "--person", "Ada"),
@@ -68,6 +77,7 @@ def _commands(data: Path, library: Path) -> Iterator[tuple[str, float]]:
         ("`find`, a person with few photos", "find", known.parent.name),
         ("`find`, by a photo", "find", known),
         ("`identify`, one photo", "identify", known),
+        ("`blur --except`, one photo", "blur", known, "-o", folder / "b.jpg", "--except", known),
         ("`assign`, 10 faces of the largest", "assign", *faces[:10], "--to", "Ada"),
         ("`reject`, 10 more", "reject", *faces[10:20]),
         ("`ignore`, 10 more", "ignore", *faces[20:]),
@@ -75,12 +85,15 @@ def _commands(data: Path, library: Path) -> Iterator[tuple[str, float]]:
         ("`audit`", "audit"),
         ("`split`, those two", "split", "Ada"),
         ("`undo` that", "undo"),
+        ("`redo` it", "redo"),
+        ("`ignore --person`, the third largest", "ignore", "--person", third),
         ("`export --csv`, every face", "export", "--csv", folder / "faces.csv"),
         ("`backup`", "backup", folder / "copy.mien"),
+        ("`restore`", "restore", folder / "copy.mien"),
         ("`drop`, 100 photos", "drop", photos),
-        ("`forget`, the two largest", "forget", "Ada", "--yes"),
+        ("`forget`, the largest", "forget", "Ada", "--yes"),
     ):
-        yield label, run(*arguments).seconds
+        yield label, run(*arguments)
 
 
 def _calls(path: Path) -> Iterator[tuple[str, float]]:
