@@ -1,4 +1,4 @@
-"""How soon a watched photo can be found, what an idle watch costs, and scanning a slow disk."""
+"""How soon a watched photo can be found, and what an idle watch costs."""
 
 import os
 import shutil
@@ -14,40 +14,16 @@ from pathlib import Path
 import psutil
 
 from benchmarks.report import Table
-from benchmarks.scanning.photos import jpegs
 from benchmarks.synthetic import fill_library
-from benchmarks.timing import mien
 from mien import Library
 
 _FACES = int(os.environ.get("MIEN_BENCHMARK_FACES", "1000000"))
 _FILES, _FOLDERS = 100_000, 1000
 _IDLE_SECONDS = 15
-# Run by every Python that the scan starts. It delays each opening of a photo and each read of it.
-_SLOW_DISK = """
-import builtins, io, time
-
-class Slow(io.FileIO):
-    def readall(self):
-        time.sleep(0.02)
-        return super().readall()
-
-    def readinto(self, buffer):
-        time.sleep(0.02)
-        return super().readinto(buffer)
-
-def slow_open(file, mode="r", *more, real=io.open, **named):
-    if mode != "rb" or not str(file).endswith(".jpg"):
-        return real(file, mode, *more, **named)
-    time.sleep(0.02)
-    return io.BufferedReader(Slow(file))
-
-io.open = builtins.open = slow_open
-"""
 
 
 def run(data: Path) -> Iterator[Table]:
     with tempfile.TemporaryDirectory() as name:
-        yield _slow_disk(data, Path(name))
         rows = [_new_photo(data, Path(name)), *_idle(data, Path(name))]
     yield Table("watch", ("Under `--watch`", "Measured"), rows)
 
@@ -117,19 +93,3 @@ def _idle(data: Path, scratch: Path) -> Iterator[tuple[str, str]]:
     with _watching(scratch / "idle.mien", scratch / "many") as watcher:
         share = psutil.Process(watcher.pid).cpu_percent(_IDLE_SECONDS)
     yield f"An idle watch of {_FILES:,} files, between listings, takes", f"{share:.2f}% of a core"
-
-
-def _slow_disk(data: Path, scratch: Path) -> Table:
-    (hooks := scratch / "hooks").mkdir()
-    (hooks / "sitecustomize.py").write_text(_SLOW_DISK)
-    usual = os.environ.get("PYTHONPATH", "")
-    rows = []
-    for label, folder in ("JPEG, 12 MP", jpegs(data, 500)[0]), ("LFW, 250 x 250", data / "lfw"):
-        runs = []
-        for path in usual, os.pathsep.join([str(hooks), usual]):
-            os.environ["PYTHONPATH"] = path
-            runs.append(mien("scan", folder, library=Path(tempfile.mkdtemp(dir=scratch), "a.mien")))
-        os.environ["PYTHONPATH"] = usual
-        busy = f"{runs[1].cpu_seconds / runs[1].seconds / os.cpu_count():.0%}"
-        rows.append((label, *(f"{run.seconds:.1f} s" for run in runs), busy))
-    return Table("slow-disk", ("Photos", "Local disk", "20 ms a read", "Cores busy"), rows)

@@ -172,3 +172,11 @@ def test_a_dropped_folder_stays_out_when_only_a_hash_of_its_path_is_kept(album):
         veil_dropped(album.library._store, folder)
     assert "Zebedee" not in repr(album.library._store.rows("SELECT * FROM dropped"))
     assert (album.scan().files, album.scan(folder).files) == (1, 2)
+
+
+def test_dropping_the_place_that_a_folder_has_left_does_not_hide_it_where_it_went(album):
+    album.add("trip/a0.jpg", 0)
+    album.scan()
+    (album.folder / "trip").rename(album.folder / "holiday")
+    album.library.drop(album.folder / "trip")
+    assert album.scan().files == 1

@@ -16,24 +16,32 @@ from tests.support.library import EXECUTOR, Album
 unix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and fork")
 
 
-@unix_only
-def test_a_file_that_crashes_its_worker_is_skipped(album):
-    hooks = album.root / "hooks"
+@pytest.fixture
+def poisoned(tmp_path):
+    """An environment in which opening a file named poison kills the process."""
+    hooks = tmp_path / "hooks"
     hooks.mkdir()
     (hooks / "sitecustomize.py").write_text(
         "import os, sys\n"
         "sys.addaudithook(lambda event, given: event == 'open' and 'poison' in str(given[0])"
         " and os.kill(os.getpid(), 9))\n"
     )
+    return os.environ | {"PYTHONPATH": os.pathsep.join([str(hooks), *sys.path])}
+
+
+@unix_only
+def test_a_lone_file_crashes_one_scan_at_most(album, poisoned):
+    album.add("poison.jpg", 0)
+    album.run("scan", album.folder, env=poisoned, status=-9)
+    for _ in range(2):
+        assert "crashed" in album.json("scan", env=poisoned)["skipped"][0]["reason"]
+
+
+@unix_only
+def test_a_file_that_crashes_its_worker_is_skipped(album, poisoned):
     for name in "a", "b", "poison", "q", "r":
         album.add(f"{name}.jpg", 0)
-    report = album.json(
-        "scan",
-        album.folder,
-        "--jobs",
-        1,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join([str(hooks), *sys.path])},
-    )
+    report = album.json("scan", album.folder, "--jobs", 1, env=poisoned)
     assert report["files"] == 4
     assert [(Path(s["path"]).name, "crashed" in s["reason"]) for s in report["skipped"]] == [
         ("poison.jpg", True)

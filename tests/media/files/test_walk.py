@@ -101,7 +101,8 @@ def test_names_that_are_not_utf8(tmp_path):
     ],
 )
 def test_excludes(tmp_path, monkeypatch, pattern, left_out):
-    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, str(tmp_path))
     names = {"a.jpg", "old/b.PNG", "album/old/c.jpg", "[2019] cafe\u0301/d.jpg"}
     make(tmp_path / "Pictures", *names)
     assert names - set(listed(tmp_path / "Pictures", exclude=[pattern])) == left_out

@@ -22,6 +22,7 @@ from mien.library.scan.folders.scope import Scope
 from mien.library.scan.records import ScanReport
 from mien.library.scan.skipping import SkippedFiles
 from mien.library.scan.status import IS_LOST, totals
+from mien.media.files.walk import Entry
 from mien.models.catalogue import ModelChoice
 from mien.parallel.workers import Workers
 from mien.progress import Progress
@@ -36,7 +37,6 @@ logger = logging.getLogger(__name__)
 _FIRST_GROUPING, _LONGEST_UNGROUPED = 5.0, 120.0
 _SHARE_FOR_GROUPING = 0.03
 _WORTH_GROUPING = 100  # new faces
-_WITHOUT_WORKERS = 3  # photos; starting a worker takes longer than reading these
 
 
 class Scan:
@@ -141,9 +141,8 @@ class Scan:
     def _read(self, changes: inventory.Changes) -> None:
         entries = changes.entries
         photos = None if any(entry.kind == "video" for entry in entries) else len(entries)
-        # A decoder that crashes this process leaves the setting behind, and then gets a worker.
-        is_small = photos and photos <= _WITHOUT_WORKERS and not self.store.setting("reading")
-        workers = Workers.inline() if is_small and self.workers.is_optional else self.workers
+        # Starting a worker would take longer than reading one photo.
+        workers = Workers.inline() if photos == 1 and self._is_safe(entries[0]) else self.workers
         workers.provide(self.choice)
         with self.store.writing():
             self.store.set("reading", True)
@@ -159,6 +158,11 @@ class Scan:
             self.store.run("DELETE FROM settings WHERE key = 'reading'")
         self.read += indexer.read
         self._devices |= indexer.devices
+
+    def _is_safe(self, entry: Entry) -> bool:
+        """Whether to risk decoding in this process. A crash here leaves `reading` set."""
+        has_failed = entry.path in self._skipped.tried_again
+        return self.workers.is_optional and not (has_failed or self.store.setting("reading"))
 
     def _finder(self) -> "ShotFinder":
         from mien.library.scan.shots.finder import ShotFinder

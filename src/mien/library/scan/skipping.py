@@ -16,6 +16,7 @@ class SkippedFiles:
 
     def __init__(self, store: Store, listed: list[Skipped]) -> None:
         self._store, self.listed = store, listed
+        self.tried_again: set[str] = set()  # files that failed before, for a passing cause or not
         self._reasons: dict[str, Skipped] = {}
 
     def renew(
@@ -32,6 +33,7 @@ class SkippedFiles:
                     unreadable[path] = reason
                 elif deep or Path(path).parent == start:
                     outdated.append((name,))
+                    self.tried_again.add(path)
         for path, reason in unreadable.items():
             self.mention(Skipped(Path(path), reason))
         if outdated or errors:

@@ -24,6 +24,11 @@ def is_clutter_folder(name: str, path: str) -> bool:
     return name[0] == "." or name.lower() in _CLUTTER_FOLDERS or path.endswith(_PREVIEW_FOLDERS)
 
 
+def is_plain_name(pattern: str) -> bool:
+    """Whether a pattern matches a name at any depth, and not a path."""
+    return "/" not in _with_slashes(pattern).rstrip("/")
+
+
 class Excludes:
     """The user's glob patterns, in any letter case.
 
@@ -33,7 +38,7 @@ class Excludes:
 
     def __init__(self, patterns: Sequence[str], root: Path) -> None:
         given = [_with_slashes(os.path.expanduser(pattern)) for pattern in patterns]  # noqa: PTH111
-        paths = [pattern for pattern in given if "/" in pattern.rstrip("/")]
+        paths = [pattern for pattern in given if not is_plain_name(pattern)]
         self._root_length = len(str(root).rstrip(os.sep))
         self._name = _compile(pattern for pattern in given if pattern not in paths)
         self._absolute = _compile(pattern for pattern in paths if Path(pattern).is_absolute())

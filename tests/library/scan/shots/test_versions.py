@@ -193,6 +193,16 @@ class TestForgetting:
         edit(second, cropped(0.1, 0.2, 0.7, 0.75), album.folder / "third.jpg")
         assert album.scan().faces == 0
 
+    def test_nor_does_a_turn_where_format_1_left_one_bit_a_cell(self, album, party):
+        album.library.forget("Ada")
+        store = album.library._store
+        for picture, grey in store.rows("SELECT id, thumbnail FROM pictures"):
+            cells = np.frombuffer(grey, np.uint8)
+            bits = (cells > np.median(cells)).tobytes()
+            store.run("UPDATE pictures SET thumbnail = ? WHERE id = ?", bits, picture)
+        edit(party, EDITS["turned"], album.folder / "export.jpg")
+        assert album.scan().faces == 0
+
     def test_someone_else_before_the_same_wall_stays(self, album, party):
         album.library.forget("Ada")
         album.save("next.jpg", snapshot(1, shot=50))

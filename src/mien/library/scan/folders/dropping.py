@@ -26,7 +26,9 @@ def drop(session: Session, path: Path) -> int:
             raise NotFoundError(f"{path} is not in the library.")
         for root in roots:
             folders.exclude_from_scans(store, root, cause=path)
-        folders.exclude_from_scans(store, path, sample=_sample(store, path))
+        folders.exclude_from_scans(
+            store, path, sample=_sample(store, path) if path.exists() else ()
+        )
         return erase_dropped(store)
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from mien.library.db import folders
 from mien.library.db.store import Store
 from mien.library.scan.folders.scope import Scope
+from mien.media.files.excludes import is_plain_name
 from mien.media.files.walk import Entry
 
 _SAME_SIZED = 8  # files looked at for each new one
@@ -71,17 +72,17 @@ def _carry_rules(store: Store, scope: Scope, old: Path, moved: Path) -> None:
 
 
 def _moved_pattern(pattern: str, old: Path, moved: Path) -> str:
-    full = os.path.expanduser(pattern)  # noqa: PTH111
-    for spelling in glob.escape(str(old)), str(old):
-        if full.startswith(spelling + os.sep):
-            return glob.escape(str(moved)) + full[len(spelling) :]
+    full = os.path.expanduser(pattern).replace(os.sep, "/")  # noqa: PTH111
+    for spelling in glob.escape(old.as_posix()), old.as_posix():
+        if full.startswith(spelling + "/"):
+            return glob.escape(moved.as_posix()) + full[len(spelling) :]
     if pattern.startswith(f"{old.name}/") and old.name != moved.name:  # as the shell completes it
         return "./" + pattern.removeprefix(f"{old.name}/")
     return pattern
 
 
 def _absolute(pattern: str, root: Path) -> str:
-    if "/" not in pattern.rstrip("/") or pattern.startswith("*") or Path(pattern).is_absolute():
+    if is_plain_name(pattern) or pattern.startswith("*") or Path(pattern).is_absolute():
         return pattern
     return f"{glob.escape(str(root))}/{pattern.removeprefix('./')}"
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mien.library.db.folders import DROPPED, VEIL, folders_by_identity, remembered_folders, veiled
 from mien.library.db.store import Store
-from mien.media.files.excludes import Excludes, is_clutter_folder
+from mien.media.files.excludes import Excludes, is_clutter_folder, is_plain_name
 from mien.media.files.kinds import suffix_of
 from mien.media.files.walk import Entry, Walker
 
@@ -70,7 +70,7 @@ class Scope:
                 base = owner.parent if owner.is_file() else owner
                 if owner != root and hides(Excludes(patterns, base), owner, root):
                     # The user asked for this folder all the same, so only the plain names hold.
-                    patterns = [pattern for pattern in patterns if "/" not in pattern]
+                    patterns = list(filter(is_plain_name, patterns))
                 rules.append(Excludes(patterns, base).match)
         if self._veiled:
             rules.append(lambda _, path: veiled(path) in self._veiled)

@@ -33,7 +33,7 @@ from mien.models.pipeline.portrait import framing
 _WORTH_REFINING = 0.55
 _FILTERED, _UNFILTERED = 0.85, 0.997
 _SAME_DETAIL, _SIMILAR_DETAIL = 0.965, 0.88
-_BY_THUMBNAIL_ALONE = 0.975
+_BY_THUMBNAIL_ALONE, _SAME_BITS = 0.975, 0.8
 _WORTH_STRAIGHTENING, _STRAIGHTENED = 0.85, 0.992
 _TILTS = np.setdiff1d(np.arange(-8, 9), 0)  # degrees
 # The error in the worst cell of a thumbnail, as a share of its contrast.
@@ -108,6 +108,8 @@ def by_face(
 def by_thumbnail(old: Picture, new: Preview, tried: Moves) -> Edit | None:
     """The edit nearest to the best of these moves, if the thumbnail alone leaves no doubt."""
     thumbnail = square(old.thumbnail or b"")
+    if thumbnail.max() == 1:
+        return _by_one_bit(old, new)
     fits = new.likeness(thumbnail, old.size, tried)
     if fits.max() < _WORTH_REFINING:
         return None
@@ -120,6 +122,16 @@ def by_thumbnail(old: Picture, new: Preview, tried: Moves) -> Edit | None:
             if better[1] >= max(_STRAIGHTENED, (1 + fit) / 2):
                 move, fit = better
     return _by_fit(old, new, move, fit) if fit >= _BY_THUMBNAIL_ALONE else None
+
+
+def _by_one_bit(old: Picture, new: Preview) -> Edit | None:
+    """In format 1, `forget` cut thumbnails to one bit a cell, which shows a turn and no crop."""
+    bits = square(old.thumbnail or b"")
+    cells = cv2.resize(new.grey, bits.shape, interpolation=cv2.INTER_AREA)
+    fits = turned_likeness(unit_rows(bits), cells > np.median(cells))[0]
+    turn = np.vstack([np.column_stack([TURNS[fits.argmax()], (0, 0)]), (0, 0, 1)])
+    move = _whole_frame(old.size, new.size, turn)
+    return None if move is None or fits.max() < _SAME_BITS else Edit(move, fits.max(), False)
 
 
 def _by_fit(old: Picture, new: Preview, move: Move, fit: float) -> Edit | None:

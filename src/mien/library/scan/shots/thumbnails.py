@@ -81,7 +81,7 @@ class Preview:
     """
 
     def __init__(self, grey: NDArray[Any], size: Size) -> None:
-        self.size = size
+        self.grey, self.size = grey, size
         self._side = len(grey)
         self._sums = cv2.integral(grey, sdepth=cv2.CV_32F)
 
