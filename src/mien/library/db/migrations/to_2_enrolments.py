@@ -11,7 +11,7 @@ from mien.library.db.store import Store
 def note_enrolments(store: Store) -> None:
     """A photo was enrolled from a scanned folder's subfolder of that name, or was scanned alone."""
     roots = {Path(os.fsdecode(path)) for path in store.column("SELECT path FROM folders")}
-    rows = []
+    rows: list[tuple[int, bytes, bytes, str]] = []
     for face, picture, key, spellings in store.rows(
         """SELECT face, picture, key,
             (SELECT json_group_array(key) FROM spellings WHERE person = people.person)
