@@ -49,6 +49,7 @@ def test_verify_answers_with_its_status(album):
     assert "absent.jpg" in album.run("verify", ada, "absent.jpg", status=2).stderr
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows forbids such names")
 def test_escape_codes_in_file_names_do_not_reach_the_terminal(album):
     album.add("\x1b[2Jclear.jpg", 0)
     album.scan()
