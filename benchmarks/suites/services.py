@@ -10,7 +10,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import mien
-from benchmarks.lfw_faces import central_faces
+from benchmarks.faces.embedded import face_set
 from benchmarks.report import Table
 from benchmarks.suites.tracker import CLIPS
 from benchmarks.timing import thrice
@@ -21,7 +21,8 @@ FRAMES = 300
 
 
 def _matching(data: Path) -> Table:
-    lfw, thresholds = central_faces(data), load_model("sface").thresholds
+    lfw, thresholds = face_set(data, "lfw").labelled, load_model("sface").thresholds
+    lfw = lfw[lfw.quality > 0]  # the detector misses next to none
     people, firsts = np.unique(lfw.people, return_index=True)
     rows = []
     for count in 59, 1000:

@@ -19,7 +19,7 @@ PROBABLY_A_FACE = 0.6
 SAME_SPOT = 0.35  # IoU
 
 # The score that a spot needs rises with the share of the picture that covering it would cost.
-_SHARES, _NEEDED = np.log10([0.002, 0.05]), (0.2, 0.55)
+_SHARES, _NEEDED = np.log10([0.002, 0.03]), (0.2, 0.6)
 # Few faces lean far or lie upside down, so a faint spot of that kind loses some of its score.
 _TURNED_PENALTY = (0.62, 0.85), (0.3, 0)
 _MARGIN = 16  # pixels of black round a picture, in which a face at the edge is found better
