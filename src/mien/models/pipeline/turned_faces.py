@@ -18,7 +18,7 @@ from mien.models.pipeline.geometry import Affine, cut, moved, resized, similarit
 
 _TURNS = {6: 1j, 8: -1j, 3: -1}  # EXIF orientation: the same turn as a complex factor
 _NEAREST_TURN = {90: 6, 135: 3, 180: 3, 225: 3, 270: 8}  # by degrees clockwise
-_SURELY_UPRIGHT = 0.92  # an upside-down face scores up to 0.91
+_SURELY_UPRIGHT = 0.915  # an upside-down face scores up to 0.91
 _SURELY_A_FACE = 0.87
 _WORTH_CONFIRMING = 0.5
 _COARSENESS = 0.06  # what a face's score loses in a glance
@@ -129,8 +129,10 @@ def _hints(detector: Detector, square: Image, back: Affine) -> list[tuple[Detect
 
 def _confirmed(detector: Detector, image: Image, box: Box, turn: int) -> Detection | None:
     square, back = _surroundings(image, box, _CONFIRMING_SIDE)
-    standing = _turning_back(square.shape[:2], turn)
-    for face in detector.detect(upright_pixels(square, turn), _CONFIRMING_SIDE / 8):
+    square, standing = upright_pixels(square, turn), _turning_back(square.shape[:2], turn)
+    if all(face.score < _WORTH_CONFIRMING for face in detector.look(square)):
+        return None  # most hints end here, which spares the closer looks
+    for face in detector.detect(square, _CONFIRMING_SIDE / 8):
         placed = moved(moved(face, standing), back)
         if face.score >= _SURELY_A_FACE and iou(placed.box, box) > _SAME_FACE:
             return placed

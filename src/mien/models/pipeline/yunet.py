@@ -41,7 +41,7 @@ _VOTE_SHARPNESS = 20
 _STEPS_A_PIXEL = 8
 _CLOSE_UP_SIDE = 128
 _CLOSE_UP = (TEMPLATE - (56, 64)) * 0.85  # landmarks, from the middle
-_SURE_IF_STRAIGHT = 0.88
+_LEAST_IF_LEANING, _SURE_IF_STRAIGHT = 0.75, 0.88  # scores in a close-up
 _WORTH_TILTING = 40  # pixels
 _SLIGHT_LEAN = math.radians(14)
 _TILT = math.radians(35)
@@ -100,7 +100,7 @@ class YuNet:
         if best is None:
             return Detection(first.box, first.landmarks, first.score - _UNCONFIRMED_PENALTY)
         may_lean = best.score < _SURE_IF_STRAIGHT or abs(_lean(best)) > _SLIGHT_LEAN
-        if may_lean and best.box[2] >= _WORTH_TILTING and max(first.score, best.score) > _LIKELY:
+        if may_lean and best.box[2] >= _WORTH_TILTING and best.score > _LEAST_IF_LEANING:
             best = self._straightened(image, best)
         # A mere hint's box is vague, and may even lie beside the face that the close-up found.
         box = first.box if first.score > _LIKELY and iou(first.box, best.box) > 0.3 else best.box
