@@ -66,11 +66,11 @@ class Tiles:
                     decoder.extradata, decoder.thread_count = coding.extradata, 1
                     # What the loop filter smooths is too fine to show in a reduced picture.
                     decoder.options = {"skip_loop_filter": "all"} if shrink > 1 else {}
-                (frame,) = [*decoder.decode(packets[item]), *decoder.decode(None)]
+                (frame,) = decoder.decode(packets[item]) + decoder.decode(None)
                 decoder.flush_buffers()
                 yield left, top, self._as_rgb(frame, shrink)
 
-    def _as_rgb(self, frame: av.VideoFrame, shrink: int) -> Image:
+    def _as_rgb(self, frame: Any, shrink: int) -> Image:
         """Scale first, and convert the fewer pixels. FFmpeg's own scaler takes thrice as long."""
         if not frame.format.name.startswith("yuv"):
             raise ValueError("the picture is grey or RGB")
