@@ -1,6 +1,7 @@
 import os
 import shutil
 import stat
+import sys
 import unicodedata
 
 import numpy as np
@@ -15,7 +16,7 @@ def test_groups_photos_by_person(album):
     assert (report.files, report.read, report.faces, report.people) == (8, 8, 8, 4)
     assert album.groups() == ["a0 a1 a2", "b0 b1", "c0 c1", "d0"]
     assert [person.faces for person in album.library.people()] == [3, 2, 2, 1]
-    assert stat.S_IMODE(album.library.path.stat().st_mode) == 0o600
+    assert os.name != "posix" or stat.S_IMODE(album.library.path.stat().st_mode) == 0o600
 
 
 @pytest.mark.parametrize(
@@ -54,7 +55,9 @@ def test_unreadable_files_are_listed_each_time(album):
 
 
 def test_paths_in_any_script_or_none(album):
-    names = ["写真/Ünï.JPG", os.fsdecode(b"latin-\xe9.jpg"), "50% 'off' [1].jpeg"]
+    names = ["写真/Ünï.JPG", "50% 'off' [1].jpeg"]
+    if sys.platform == "linux":  # other systems refuse such names
+        names.append(os.fsdecode(b"latin-\xe9.jpg"))
     paths = {album.add(name, 0) for name in names}
     assert album.scan().people == 1
     assert {face.path for face in album.library.faces()} == paths

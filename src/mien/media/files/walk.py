@@ -59,7 +59,7 @@ def walk(root: Path, exclude: Sequence[str] = (), on_error: OnError = _warn) -> 
     """
     root = Path(os.path.abspath(root))
     excludes = Excludes(exclude, root if os.path.isdir(root) else root.parent) if exclude else None
-    return iter(Walker(root, excludes and excludes.match, on_error))
+    return iter(Walker(root, excludes.match if excludes else None, on_error))
 
 
 def identity_of(folder: str | Path) -> object:

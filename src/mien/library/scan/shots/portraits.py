@@ -30,6 +30,8 @@ def compare_portraits(old: bytes, new: bytes, expected: NDArray[Any], pixels: fl
     before, after = (
         cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE) for jpeg in (old, new)
     )
+    if before is None or after is None:
+        return Likeness(0.0, expected)
     side = int(np.clip(pixels * 0.75, 24, _SIDE))
     ratio = side / len(before)
     scale = np.array([(ratio, 0, (ratio - 1) / 2), (0, ratio, (ratio - 1) / 2), (0, 0, 1)])
