@@ -22,13 +22,10 @@ def _named(library: Library, photos: SmallPhotos) -> list[str]:
 
 def run(data: Path) -> Iterator[Table]:
     with tempfile.TemporaryDirectory() as root, Library(Path(root, "a.mien")) as library:
-        photos = small_photos(data, Path(root), seed=0)
+        photos = small_photos(data, Path(root), seed=2)  # 0 and 1 chose the settings
         library.enroll(photos.known)
         rows = [["Before", *_named(library, photos)]]
-        for name, steps in ("After `adapt --steps 0`", 0), ("After `adapt`", None):
-            kept = library.adapt(photos.hard, steps=steps).kept
-            rows.append([name, *_named(library, photos)])
-            if kept:
-                library.undo()
+        library.adapt(photos.hard)
+        rows.append(["After `adapt`", *_named(library, photos)])
     headings = ["", "Photos named rightly", "Wrong names", "Strangers named"]
     yield Table("adapt-identify", headings, rows)

@@ -18,6 +18,7 @@ from mien.models.pipeline.arcface import ArcFaceEmbedder
 from mien.models.runtime.network import best_network
 from mien.models.thresholds import Thresholds
 from mien.numeric.arrays import Array, class_means
+from mien.numeric.whitening import with_matrix
 from mien.people.judging import Pairs, carried_over, recalibrated, with_own_kind
 from mien.progress import Progress, silent
 
@@ -30,6 +31,8 @@ _LEAST_GENERAL, _LEAST_GENERAL_PEOPLE = 50, 10
 _LEAST_GAIN = 0.01
 _LOSS_ALLOWED = 0.02  # on ordinary faces; about what a hundred pairs can tell from chance
 _PAIRS_TO_TELL_A_LOSS = 30
+_FOLDS = 4
+_LEARNT_BY_HEART = 0.004  # tuned layers score new strangers this much higher than those they saw
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,8 @@ class _Candidate:
     network: onnx.ModelProto
     thresholds: Thresholds
     pairs: list[Pairs]  # for each set
+    vectors: Array  # of all hard faces, before the last step
+    is_tuned: bool
 
 
 def check_adaptable(choice: ModelChoice) -> None:
@@ -114,7 +119,11 @@ def try_adapting(
             logger.info("On ordinary faces: %.1f%% before, %.1f%% after.", *rates)
     if not (is_harmless and after >= before + _LEAST_GAIN):
         return Trial(before, after, None)
-    thresholds = recalibrated(best.thresholds, list(zip(old, best.pairs, strict=True)))
+    changes = [
+        _over_all_people(best, sets[0], thresholds),
+        *zip(old[1:], best.pairs[1:], strict=True),
+    ]
+    thresholds = recalibrated(best.thresholds, changes)
     return Trial(before, after, _as_model_file(best.network, thresholds))
 
 
@@ -184,15 +193,40 @@ def _candidate(
         vectors, *ordinary = embed_with(layers, crops)
     else:
         vectors, ordinary = hard.vectors, [faces.vectors[faces.held_out] for faces in general]
-    learnt = vectors[~hard.held_out]
-    people = np.unique(hard.for_training()[1], return_inverse=True)[1]
-    last_step = MultiTaskTransfer(layers).fit(learnt, people)
-    thresholds = carried_over(thresholds, last_step.whitening_)
-    thresholds = with_own_kind(thresholds, last_step.transform(learnt), people)
+    last_step, thresholds = _last_step(vectors[~hard.held_out], hard.for_training()[1], thresholds)
     tried = zip(sets, [vectors[hard.held_out], *ordinary], strict=True)
     pairs = [faces.pairs(last_step.transform(rows), thresholds) for faces, rows in tried]
     logger.debug("A candidate accepts %.1f%%.", 100 * pairs[0].accepted())
-    return _Candidate(last_step.network_, thresholds, pairs)
+    return _Candidate(
+        with_matrix(layers, last_step.whitening_), thresholds, pairs, vectors, is_tuned
+    )
+
+
+def _last_step(
+    vectors: Array, labels: Array, thresholds: Thresholds
+) -> tuple[MultiTaskTransfer, Thresholds]:
+    """The whitening, and the score for what it gives."""
+    people = np.unique(labels, return_inverse=True)[1]
+    step = MultiTaskTransfer().fit(vectors, people)
+    moved = carried_over(thresholds, step.whitening_)
+    return step, with_own_kind(moved, step.transform(vectors), people)
+
+
+def _over_all_people(new: _Candidate, hard: _Set, old: Thresholds) -> tuple[Pairs, Pairs]:
+    """The pairs before and after, with each fold of the people left out of the last step in turn.
+
+    The held-out people alone place the thresholds so roughly that half of the gain can be lost.
+    """
+    people = np.unique(hard.examples.labels, return_inverse=True)[1]
+    folds = people % min(_FOLDS, (people.max() + 1) // _LEAST_HELD_OUT)
+    before, after = [], []
+    for rows in (folds == fold for fold in np.unique(folds)):
+        step, thresholds = _last_step(new.vectors[~rows], people[~rows], old)
+        before.append(Pairs.scored(hard.vectors[rows], people[rows], old))
+        after.append(Pairs.scored(step.transform(new.vectors[rows]), people[rows], thresholds))
+    pooled = Pairs.pooled(after)
+    unseen = replace(pooled, strangers=pooled.strangers + _LEARNT_BY_HEART * new.is_tuned)
+    return Pairs.pooled(before), unseen
 
 
 def embed_with(network: onnx.ModelProto, crops: list[Array]) -> list[Array]:

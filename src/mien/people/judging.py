@@ -42,6 +42,10 @@ class Pairs:
         pairs, caution = cls.of(fitted.vectors, people), thresholds.caution(fitted.spread).mean()
         return cls(pairs.same - caution, pairs.strangers - caution)
 
+    @classmethod
+    def pooled(cls, parts: Sequence["Pairs"]) -> "Pairs":
+        return cls(np.hstack([p.same for p in parts]), np.hstack([p.strangers for p in parts]))
+
     def tail(self, deviations: float) -> float:
         return float(self.strangers.mean() + deviations * self.strangers.std())
 
@@ -109,7 +113,8 @@ def recalibrated(thresholds: Thresholds, sets: Sequence[tuple[Pairs, Pairs]]) ->
         rises = [tail(new, _THRESHOLDS_LIE_AT) - tail(old, _THRESHOLDS_LIE_AT) for old, new in sets]
         return max(rises if len(sets) > 1 else [*rises, 0])
 
-    plain, centred = rise(Pairs.tail), rise(Pairs.centred_tail)
+    plain = rise(Pairs.tail)
+    centred = plain if thresholds.kinds else rise(Pairs.centred_tail)  # kinds leave no common part
     return replace(
         thresholds,
         verify=min(thresholds.verify + plain, _HIGHEST),
