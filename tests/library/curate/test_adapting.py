@@ -3,6 +3,7 @@ import stat
 from concurrent.futures import ThreadPoolExecutor
 
 import cv2
+import numpy as np
 import onnx
 import pytest
 from PIL import Image
@@ -31,7 +32,11 @@ def painted(tmp_path, collins, monkeypatch):
     face = cv2.resize(collins[30:222, 130:322], (96, 96), interpolation=cv2.INTER_AREA)
     for number, (mask, name) in enumerate(zip(*patterns(0, 12, 4, side=96, cast=25), strict=True)):
         (tmp_path / "known" / name).mkdir(parents=True, exist_ok=True)
-        photo = cv2.addWeighted(face, 0.5, mask, 0.5, 0)
+        # Without a scene of its own, each photo would be taken for an edit of the others.
+        random = np.random.default_rng(number)
+        photo = cv2.resize(random.integers(256, size=(6, 10, 3), dtype=np.uint8), (256, 160))
+        top, left = 32 * random.integers((3, 6))
+        photo[top : top + 96, left : left + 96] = cv2.addWeighted(face, 0.5, mask, 0.5, 0)
         Image.fromarray(photo).save(tmp_path / "known" / name / f"{number}.png")
     onnx.save(tiny_network(112), tmp_path / "tiny.onnx")
     with Library(tmp_path / "a.mien", model=f"{tmp_path / 'tiny.onnx'}@0,1") as library:
