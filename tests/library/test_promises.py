@@ -70,6 +70,7 @@ class Evenings(RuleBasedStateMachine):
         self.album = Album(Path(tempfile.mkdtemp()))
         self.library = self.album.library
         self.said, self.past, self.future = Said(), [], []
+        self.rejected = set()  # at any time, from anyone
         self.count, self.forgotten, self.excluded, self.edited = 0, set(), set(), set()
         for folder, *people in ("", 0, 2), ("", 0), ("", 1), ("trip", 0), ("trip", 2), ("work", 0):
             self.shoot(folder, *people)
@@ -213,6 +214,7 @@ class Evenings(RuleBasedStateMachine):
             self.said.rejected.discard((subject, name))
         else:
             self.said.rejected.add((subject, face.name))
+        self.rejected.add(subject)
 
     def exported(self, sidecar, name):
         return sidecar.exists() and name in names_in(sidecar)
@@ -280,11 +282,7 @@ class Evenings(RuleBasedStateMachine):
         said.rejected -= {(one, faces[one].name if one in faces else name) for one in reach}
         said.apart = {pair for pair in said.apart if reach.isdisjoint(pair)}
         if len({faces[one].person for one in touched}) > 1:
-            assert any(
-                word in step.description
-                for step in self.library.history()
-                for word in ("reject", "another program")
-            ) or self.forgotten  # fmt: skip
+            assert self.rejected & touched
             said.overrule(reach)
 
     @precondition(has_people)
@@ -312,6 +310,7 @@ class Evenings(RuleBasedStateMachine):
         self.library.reject(face.id, shown_as=face.person)
         assert dict(self.shown())[self.subject(face)].person != face.person
         self.said.overrule({self.subject(face)})
+        self.rejected.add(self.subject(face))
         if face.name:
             self.said.rejected.add((self.subject(face), face.name))
 
@@ -330,6 +329,8 @@ class Evenings(RuleBasedStateMachine):
         self.library.enroll({name: self.file(number)}, jobs=1)
         if self.library.history() != steps:
             self.remember()
+            # It may name a merged group, which a face that was rejected from that name then leaves.
+            self.said.together = {p for p in self.said.together if self.rejected.isdisjoint(p)}
 
     @precondition(lambda self: not self.forgotten and self.has_people())
     @rule(number=PICK)

@@ -16,6 +16,7 @@ from mien.library.db.session import stored_thresholds
 from mien.library.db.shots import with_versions
 from mien.library.db.store import CONFIRMED, LIST, PRESENT, Store, listed
 from mien.library.db.vectors import load_faces
+from mien.library.grouping.clusters import measure_clusters
 from mien.library.grouping.regrouping import regroup_nearby
 from mien.people.cores import side_of_moved
 from mien.wording import counted, listing
@@ -66,7 +67,9 @@ def ignore(store: Store, given: Iterable[object]) -> None:
             SELECT id, person, ? FROM faces WHERE id IN {LIST}""",
             store.now, listed(with_versions(store, faces)),
         )  # fmt: skip
+        left = statements.people_of(store, faces)
         statements.move(store, faces, None)
+        measure_clusters(store, left)
 
 
 def bring_faces_back(store: Store, given: Iterable[object]) -> None:

@@ -10,6 +10,7 @@ from mien.library.db.history import step
 from mien.library.db.precedence import identities, rejected_from
 from mien.library.db.shots import with_versions
 from mien.library.db.store import CONFIRMED, LIST, Store, listed
+from mien.library.grouping.clusters import measure_clusters
 from mien.library.grouping.regrouping import regroup_nearby
 from mien.wording import counted, listing
 
@@ -103,6 +104,7 @@ def ignore_people(store: Store, whom: Sequence[Who]) -> None:
                 person, store.now, listed(faces),
             )  # fmt: skip
             statements.show_as(store, faces, None)
+        measure_clusters(store, people)
         recording.description = f"ignore {labels} ({counted(recording.moved(), 'face')})"
 
 
