@@ -1,4 +1,5 @@
 import re
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
@@ -6,6 +7,8 @@ from playwright.sync_api import expect
 from benchmarks.browser import chromium
 
 PATIENCE_MS = 30_000
+VIEWPORT = {"width": 1100, "height": 700}
+LOCAL = "http://127.0.0.1:"
 COMMAND_LINE = re.compile(r"`|(^|\s)--\w|\bmien (scan|undo|name|people|faces|backup|review)\b")
 
 # Reports every message that the page shows, however briefly.
@@ -19,39 +22,42 @@ _LISTEN = """new MutationObserver((changes) => {
 
 # Playwright keeps an event loop running, which tests in other packages must not inherit.
 @pytest.fixture(scope="package")
-def browser():
+def window():
+    """One tab for all tests, since opening one costs more than most tests do."""
     expect.set_options(timeout=PATIENCE_MS)
+    faults, messages = [], []
     with chromium() as browser:
-        yield browser
+        context = browser.new_context(viewport=VIEWPORT, reduced_motion="reduce")
+        context.on("weberror", lambda fault: faults.append(fault.error.stack))
+        context.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
+        context.on("request", lambda sent: sent.url.startswith(LOCAL) or faults.append(sent.url))
+        context.expose_function("heard", lambda *message: messages.append(message))
+        context.add_init_script(_LISTEN)
+        yield SimpleNamespace(page=context.new_page(), faults=faults, messages=messages)
 
 
 @pytest.fixture
-def messages():
+def messages(window):
     """(classes, text, first button) of all that any tab has said."""
-    return []
+    return window.messages
 
 
 @pytest.fixture
-def context(browser, messages):
+def page(window):
     """Fails on a script error, a breach of the content policy, a foreign request or jargon."""
-    context = browser.new_context(viewport={"width": 1100, "height": 700}, reduced_motion="reduce")
-    faults = []
-    context.on("weberror", lambda fault: faults.append(fault.error.stack))
-    context.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
-    context.on(
-        "request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url)
-    )
-    context.expose_function("heard", lambda *message: messages.append(message))
-    context.add_init_script(_LISTEN)
-    yield context
-    context.close()
-    assert faults == []
-    assert [text for _, text, _ in messages if COMMAND_LINE.search(text)] == []
-
-
-@pytest.fixture
-def page(context, server):
-    return context.new_page()
+    page = window.page
+    window.faults.clear()
+    window.messages.clear()
+    yield page
+    for tab in page.context.pages[1:]:
+        tab.close()
+    page.goto("about:blank")
+    for routed in page, page.context:
+        routed.unroute_all(behavior="ignoreErrors")
+    page.set_viewport_size(VIEWPORT)
+    page.emulate_media(color_scheme="light")
+    assert window.faults == []
+    assert [text for _, text, _ in window.messages if COMMAND_LINE.search(text)] == []
 
 
 @pytest.fixture

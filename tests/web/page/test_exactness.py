@@ -65,14 +65,14 @@ def test_a_double_click_acts_once(album, server, page, gap):
     assert len(steps(album)) == 1
 
 
-def test_a_face_that_was_mended_in_another_tab_is_not_rejected(family, server, page, context):
+def test_a_face_that_was_mended_in_another_tab_is_not_rejected(family, server, page):
     wrong = family.face("b2.jpg")
     family.library.assign(wrong.id, "Ada", only=True)
     visit(page, server, "questions/names")
     expect(page.locator(".question h2")).to_have_text("Is this Ada?")
     freeze(page)
 
-    other = context.new_page()
+    other = page.context.new_page()
     visit(other, server, "questions/names")
     other.keyboard.press("m")
     told(other, "to Grace")
@@ -115,8 +115,8 @@ def test_a_view_is_loaded_anew_when_the_server_answers_again(family, server, pag
     expect(page.get_by_role("alert")).to_be_empty()
 
 
-def test_a_second_tab_follows_an_undo_and_a_new_change(family, server, page, context):
-    other = context.new_page()
+def test_a_second_tab_follows_an_undo_and_a_new_change(family, server, page):
+    other = page.context.new_page()
     for tab in other, page:
         visit(tab, server)
     page.keyboard.type("unCleo\n")  # leaves as many steps, people and faces as before

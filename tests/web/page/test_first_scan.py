@@ -20,14 +20,13 @@ def hub(tmp_path):
 
 
 @pytest.fixture
-def newcomer(album, hub, context):
+def newcomer(album, hub, page):
     """A page whose server downloads from `hub`, with a folder typed in."""
     for name in "a0.jpg", "a1.jpg":
         album.add(name, 0)
     command = album.command("review", "--no-browser")
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=hub.environment) as run:
         try:
-            page = context.new_page()
             visit(page, SimpleNamespace(address=run.stdout.readline().strip()))
             page.get_by_label("Folder").fill(str(album.folder))
             yield page

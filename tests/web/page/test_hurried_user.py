@@ -129,14 +129,13 @@ def _name(state, face):
 @pytest.mark.parametrize(
     "seed", [1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 9))]
 )
-def test_the_library_holds_what_the_page_said(album, server, context, messages, seed):
+def test_the_library_holds_what_the_page_said(album, server, page, messages, seed):
     album.fill(a=6, b=5, c=4, d=4, e=3)
     for name in "a5.jpg", "b4.jpg", "c3.jpg":
         set_apart(album, name)
-    user = Hurry(seed, album, [context.new_page(), context.new_page()])
-    context.route(re.compile(r"/api/[a-z-]+$"), user.serve)
+    user = Hurry(seed, album, [page, page.context.new_page()])
+    page.context.route(re.compile(r"/api/[a-z-]+$"), user.serve)
     for tab in user.tabs:
-        tab.on("dialog", lambda warning: warning.accept())
         visit(tab, server)
 
     weights = {
