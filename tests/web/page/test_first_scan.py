@@ -72,6 +72,7 @@ def test_people_are_named_while_the_first_scan_runs(album, server, page, monkeyp
         return scan(library, folders, executor=EXECUTOR, progress=hold)
 
     monkeypatch.setattr("mien.library.scan.scanning._FIRST_GROUPING", 0)
+    monkeypatch.setattr("mien.library.scan.indexing._COMMIT_EVERY", 0)
     monkeypatch.setattr(Library, "scan", held_scan)
     visit(page, server)
     page.get_by_label("Folder").fill(str(album.folder))
