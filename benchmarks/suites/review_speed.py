@@ -32,7 +32,7 @@ _SHOW = """async (hash) => {
     return (performance.now() - start) / 1000;
 }"""
 _POST = """async ([route, body]) => {
-    const { post } = await import("./js/api.js");
+    const { post } = await import("./js/server/api.js");
     const start = performance.now();
     const { step } = await post(route, { ...body, ticket: crypto.randomUUID() });
     return [(performance.now() - start) / 1000, step];

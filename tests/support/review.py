@@ -21,6 +21,13 @@ def told(page, text):
     expect(page.locator(".toasts")).to_contain_text(text)
 
 
+def all_said(page):
+    """(text, first button) of every message in any tab of this window."""
+    tabs = [tab for tab in page.context.pages if tab.url.startswith("http")]
+    lines = "".join(tab.evaluate("sessionStorage.said ?? ''") for tab in tabs)
+    return [json.loads(line) for line in lines.split("\n") if line]
+
+
 def idle(page):
     """Wait until every change that the page has begun is answered."""
     page.evaluate("import('./js/server/changes.js').then((changes) => changes.inTurn(() => {}))")

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from mien.wording import in_the_past
-from tests.support.review import idle, set_apart, visit
+from tests.support.review import all_said, idle, set_apart, visit
 
 # Every letter is a command somewhere on the page.
 NAMES = ["Mimi", "Uli", "Nunu", "Iris", "Ric Murr", "Cyr", "Mimi"]
@@ -47,7 +47,10 @@ class Hurry:
         self.page.keyboard.type("/")
         self.page.keyboard.press("Backspace")
         self.page.keyboard.press("Escape")
-        self.page.keyboard.type("n" + "".join(name + self.random.choice("\n\t") for name in names))
+        self.page.keyboard.press("n")
+        for name in names:
+            self.page.keyboard.type(name)
+            self.page.keyboard.press(self.random.choice(["Enter", "Tab"]))
         self.page.keyboard.press("Escape")
         return [f"({NAMING}) .*{name}" for name in names]
 
@@ -129,7 +132,7 @@ def _name(state, face):
 @pytest.mark.parametrize(
     "seed", [1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 9))]
 )
-def test_the_library_holds_what_the_page_said(album, server, page, messages, seed):
+def test_the_library_holds_what_the_page_said(album, server, page, seed):
     album.fill(a=6, b=5, c=4, d=4, e=3)
     for name in "a5.jpg", "b4.jpg", "c3.jpg":
         set_apart(album, name)
@@ -152,12 +155,13 @@ def test_the_library_holds_what_the_page_said(album, server, page, messages, see
         tab.wait_for_selector("main[aria-busy=false]")
         idle(tab)
 
-    said = [text for _, text, button in messages if button in ("Undo", "Redo")]
+    said = [text for text, button in all_said(page) if button in ("Undo", "Redo")]
     undone = [in_the_past(t.removeprefix("Undone: ")) + "." for t in said if "Undone" in t]
     standing = Counter(text for text in said if "Undone" not in text)
     standing.subtract(undone)
     history = [step.outcome for step in album.library.history()]
-    assert standing == Counter(history)
+    standing.subtract(history)
+    assert {text: count for text, count in standing.items() if count} == {}
     assert len(history) >= 5
 
     # Nothing was done that no gesture asked for. The narrowest patterns are used up first.
