@@ -54,7 +54,11 @@ def scan(
 
     Example: mien scan ~/Pictures --exclude Screenshots
     """
-    with open_library(context, "create" if paths else "error") as library:
+    # A mistyped path must not leave a new, empty library behind.
+    are_there = all(path.expanduser().exists() for path in paths or ())
+    with open_library(
+        context, ("create" if are_there else "empty") if paths else "error"
+    ) as library:
         scanning = partial(
             library.scan, paths or (), exclude=exclude or (), jobs=jobs, scheduler=scheduler
         )
@@ -102,8 +106,9 @@ def _sentences(report: "ScanReport") -> Iterator[str]:
         yield f"{folder} is not there. Its names are kept for when it comes back."
     if report.gone:
         yield f"Files that are gone: {report.gone:,}. Their names are kept in case they return."
-    for path in report.left_out:
-        yield f"Left out {path}, which was dropped. Scan it by name to take it in."
+    if report.left_out:
+        paths = listing(list(map(str, report.left_out)))
+        yield f"Left out, as dropped or written by mien: {paths}. Scan one by name to take it in."
     if report.other_types:
         types = [f"{count:,} {suffix}" for suffix, count in report.other_types.items()]
         yield f"Left out, as types that mien cannot read: {listing(types)}."
@@ -149,10 +154,12 @@ def status(
     if as_json:
         print_json(state)
         return
-    away = [folder for folder in state.folders if not folder.present]
+    away = [folder for folder in state.folders if folder.files and not folder.present]
+    totals = _totals(state.faces, state.people, state.files, is_away=bool(away and state.missing))
     lines = [
         f"{library.path}: format {state.format}, model {state.model or 'not chosen yet'}.",
-        _totals(state.faces, state.people, state.files, is_away=bool(away and state.missing)),
+        totals
+        + " That is as of the last scan; names in folders that are away are kept." * bool(away),
         f"People with a name: {state.named:,}.",
         f"Files that are missing: {state.missing:,}. Their names are kept." * bool(state.missing),
         f"Last scan: {state.last_scan.replace('T', ' ')}." if state.last_scan else "",

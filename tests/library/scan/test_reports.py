@@ -189,3 +189,25 @@ def test_a_check_finds_damage(album, ada):
     assert album.library.status().format == 2
     with pytest.raises(DamagedLibraryError, match="Restore a backup"):
         album.library.status(check=True)
+
+
+def test_excluded_and_moved_files_are_not_missing(album, ada):
+    assert album.scan(exclude="a0.jpg").gone == album.library.status().missing == 0
+    album.scan(album.folder.rename(album.root / "moved"))
+    folders = album.library.status().folders
+    assert [(one.path.name, one.files) for one in folders] == [("moved", 2), ("photos", 0)]
+    assert album.scan().away == []
+
+
+def test_a_mistyped_path_creates_no_library(album):
+    new = album.root / "new.mien"
+    assert (
+        "does not exist"
+        in album.run("scan", album.root / "typo", "--library", new, status=2).stderr
+    )
+    assert not new.exists()
+
+
+def test_every_scan_names_what_was_dropped_inside_it(album, ada):
+    album.library.drop(album.folder / "a0.jpg")
+    assert album.scan().left_out == album.scan().left_out == [album.folder / "a0.jpg"]

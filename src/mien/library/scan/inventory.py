@@ -23,6 +23,7 @@ from mien.media.files.excludes import Excludes
 from mien.media.files.walk import IN_CLOUD, Entry
 from mien.progress import Progress
 
+EXCLUDED = 2  # in `files.missing`, for a file that is there but no longer scanned
 _REPORT_EVERY = 1000
 
 # Each path to look at, and whether to go into its subfolders.
@@ -39,7 +40,6 @@ class Changes:
     gone: list[str] = field(default_factory=list)  # since the last scan, in folders that are there
     returned: int = 0
     listed_at: float = 0.0  # by the monotonic clock
-    left_out: list[Path] = field(default_factory=list)  # dropped, and found in a new place
     other_types: dict[str, int] = field(default_factory=dict)
 
 
@@ -93,17 +93,20 @@ def take_inventory(
     changes, known = Changes(), _known_files(store, starts, identity)
     listing = _list(scope := Scope(store), starts, progress)
     new = [entry for path, entry in listing.entries.items() if path not in known]
-    if new and (left_out := follow_moves(store, scope, new)) is not None:
-        changes.left_out, scope = left_out, Scope(store)
+    if new and follow_moves(store, scope, new):
+        scope = Scope(store)
         inner = scope.roots_within(start for start, deep in starts.items() if deep)
         listing = _list(scope, {**starts, **dict.fromkeys(inner, True)}, progress)
     entries, changes.other_types = listing.entries, listing.other_types()
     changes.raws = _pair_raw_files(entries, known)
     changes.gone = [p for p, row in known.items() if not (row[0] or p in entries or p in busy)]
-    flips = [(1, path) for path in changes.gone]
-    if changes.gone:
+    flips = []
+    if unlisted := changes.gone:
         away = {start for start in starts if start in scope.roots and is_away(store, start)}
-        changes.gone = [p for p in changes.gone if away.isdisjoint(Path(p).parents)]
+        near = [path for path in unlisted if away.isdisjoint(Path(path).parents)]
+        excluded = set(filter(os.path.exists, near))
+        changes.gone = [path for path in near if path not in excluded]
+        flips = [(EXCLUDED if path in excluded else 1, path) for path in unlisted]
     missed, unreadable = len(flips), skipped.renew(starts, entries, listing.errors)
     for path, entry in entries.items():
         row = known.get(path)
@@ -139,6 +142,7 @@ def is_away(store: Store, root: Path) -> bool:
 def away_folders(store: Store, roots: Collection[Path]) -> list[Path]:
     """The outermost folders that are away, but for those whose files all turned up elsewhere."""
     lost = f"""SELECT 1 FROM files AS gone WHERE {UNDER} AND path != ? AND picture NOT NULL
+        AND missing != {EXCLUDED}
         AND NOT EXISTS (SELECT 1 FROM files WHERE picture = gone.picture AND NOT missing
             AND NOT {UNDER}) LIMIT 1"""
     away = {

@@ -44,7 +44,7 @@ class ScanReport:
     gone : int
         Files that have disappeared from the other folders. Their names are kept too.
     left_out : list of Path
-        Dropped folders and files that this scan met in a new place.
+        The folders and files inside the scanned ones that were dropped, or that mien wrote itself.
     other_types : dict of str to int
         For each extension that mien cannot read, how many pictures or videos have it.
     seen : list of Person
@@ -83,7 +83,7 @@ class FolderStatus:
     present : bool
         Whether it is there now.
     files : int
-        How many files the library has from it.
+        How many files the library has from it; if it is away, those not found elsewhere.
     excludes : list of str
     """
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from mien.library.corrections.enrolments import follow_photos
 from mien.library.db import history
-from mien.library.db.folders import as_remembered
+from mien.library.db.folders import as_remembered, dropped_paths
 from mien.library.db.session import Session, switch_model
 from mien.library.db.store import Store
 from mien.library.records import Skipped
@@ -52,6 +52,7 @@ class Scan:
         self.changes = inventory.Changes()
         self._skipped = SkippedFiles(store, self.skipped)
         self._away: list[Path] = []
+        self._left_out: list[Path] = []
         self._devices: set[str] = set()
         self._last_picture = outcome.last_picture(store)
         self._started = time.monotonic()
@@ -75,6 +76,9 @@ class Scan:
             remeasure_arrays(store, self.choice)
         self.update(dict.fromkeys(roots, True), busy)
         self._away = inventory.away_folders(store, roots)
+        scanned = set(roots)
+        inside = [path for path in dropped_paths(store) if scanned.intersection(path.parents)]
+        self._left_out = list(filter(os.path.exists, inside))
 
     def update(self, starts: inventory.Starts, busy: Collection[str] = ()) -> None:
         """Take in the changes in these parts of the remembered folders."""
@@ -130,7 +134,7 @@ class Scan:
             files, self.read, faces, people, self.choice.name, self.skipped,
             away=self._away,
             gone=len(self._lost_pictures()),
-            left_out=self.changes.left_out,
+            left_out=self._left_out,
             other_types=self.changes.other_types,
             seen=seen,
             unnamed=unnamed,

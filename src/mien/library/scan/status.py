@@ -3,7 +3,7 @@
 from mien.errors import DamagedLibraryError
 from mien.library.db.folders import UNDER, dropped_paths, remembered_folders, under
 from mien.library.db.store import PRESENT, Store
-from mien.library.scan.inventory import is_away
+from mien.library.scan.inventory import EXCLUDED, is_away
 from mien.library.scan.records import FolderStatus, Status
 from mien.library.scan.skipping import all_skipped
 from mien.models.catalogue import CLASSIC
@@ -12,6 +12,7 @@ from mien.models.catalogue import CLASSIC
 IS_LOST = """gone.picture NOT NULL AND NOT EXISTS (SELECT 1 FROM files
     WHERE NOT missing AND picture IN (SELECT gone.picture UNION ALL SELECT picture FROM versions
     WHERE shot = (SELECT shot FROM versions WHERE picture = gone.picture)))"""
+_IS_MISSED = f"missing NOT IN (0, {EXCLUDED}) AND {IS_LOST}"
 
 
 def totals(store: Store) -> tuple[int, int, int]:
@@ -30,15 +31,18 @@ def status(store: Store, check: bool) -> Status:
     folders = []
     for path, excludes in remembered_folders(store).items():
         present = not is_away(store, path)
-        counted = "picture NOT NULL AND NOT missing" if present else "picture NOT NULL"
-        files = store.value(f"SELECT count(*) FROM files WHERE {UNDER} AND {counted}", *under(path))
+        files = store.value(
+            f"""SELECT count(*) FROM files AS gone WHERE {UNDER} AND picture NOT NULL
+            AND (NOT missing OR {not present} AND {_IS_MISSED})""",
+            *under(path),
+        )
         folders.append(FolderStatus(path, present, files, excludes))
     return Status(
         store.value("PRAGMA user_version"),
         store.setting("model") or (CLASSIC if store.setting("identity") else None),
         *totals(store),
         named=store.value("SELECT count(*) FROM groups JOIN people USING (person)"),
-        missing=store.value(f"SELECT count(*) FROM files AS gone WHERE missing AND {IS_LOST}"),
+        missing=store.value(f"SELECT count(*) FROM files AS gone WHERE {_IS_MISSED}"),
         folders=folders,
         skipped=all_skipped(store),
         dropped=dropped_paths(store),

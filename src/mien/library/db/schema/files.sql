@@ -38,7 +38,7 @@ CREATE TABLE files (
     taken TEXT,  -- as the file's own metadata has it
     date TEXT,  -- the start of an ISO date, as long as its precision
     date_source TEXT,
-    missing INTEGER NOT NULL DEFAULT 0
+    missing INTEGER NOT NULL DEFAULT 0  -- 1 if it is gone, 2 if it is excluded
 ) WITHOUT ROWID;
 CREATE INDEX files_by_picture ON files (picture, missing);
 CREATE INDEX files_by_content ON files (size, digest);

@@ -17,20 +17,17 @@ from mien.media.files.walk import Entry
 _SAME_SIZED = 8  # files looked at for each new one
 
 
-def follow_moves(store: Store, scope: Scope, new: Sequence[Entry]) -> list[Path] | None:
+def follow_moves(store: Store, scope: Scope, new: Sequence[Entry]) -> bool:
     """Recognise folders by their files' names and sizes, and give them their old rules.
 
-    Returns the dropped paths that were found elsewhere, or None if no rule was added.
+    Returns whether any rule was added.
     """
     with store.writing():
         before = folders.remembered_folders(store), set(folders.dropped_paths(store))
         for old, moved in list(_moved_roots(store, scope, new)):
             _carry_rules(store, scope, old, moved)
         _follow_dropped(store, scope, new)
-        dropped = set(folders.dropped_paths(store))
-        if before == (folders.remembered_folders(store), dropped):
-            return None
-    return sorted(path for path in dropped - before[1] if path.exists())
+        return before != (folders.remembered_folders(store), set(folders.dropped_paths(store)))
 
 
 def _moved_roots(store: Store, scope: Scope, new: Sequence[Entry]) -> Iterator[tuple[Path, Path]]:
