@@ -113,11 +113,11 @@ def evaluate(
 
     Examples
     --------
-    >>> from sklearn.svm import LinearSVC
+    >>> from sklearn.svm import SVC
     >>> people = np.arange(12) // 4
     >>> faces = np.random.default_rng(0).random((3, 16, 16))[people]
-    >>> [(r.method, r.accuracy) for r in evaluate((faces, people), ["ensemble", LinearSVC()])]
-    [('ensemble', 1.0), ('LinearSVC', 1.0)]
+    >>> [(r.method, r.accuracy) for r in evaluate((faces, people), ["ensemble", SVC()])]
+    [('ensemble', 1.0), ('SVC', 1.0)]
     """
     sizes, rates = (sorted(set(np.ravel(each).tolist())) for each in (train, far))
     levels = checked_levels(damage, levels)
@@ -175,7 +175,7 @@ def _check_numbers(
     sizes: list[int], splits: Any, strangers: float, rates: list[float], seed: int
 ) -> None:
     counts = [*sizes, splits] if isinstance(splits, Integral) else sizes
-    if not all(isinstance(count, Integral) and count >= 1 for count in counts) or seed < 0:
+    if not all(isinstance(count, Integral) and int(count) >= 1 for count in counts) or seed < 0:
         raise MienError("`train` and `splits` must be whole and at least 1, and `seed` at least 0.")
     if not 0 <= strangers < 1:
         raise MienError(

@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -81,6 +81,7 @@ def with_strangers(splits: list[Split], labels: Array, share: float, seed: int) 
 
 def fixed_splits(given: Any, labels: Array, sizes: Sequence[int]) -> dict[int, list[Split]]:
     """Read a file, a splitter or indices. The keys are the median training photos a person."""
+    groups: Sequence[Iterable[Any]]
     if isinstance(given, str | os.PathLike):
         groups = _groups_in_files(Path(given).expanduser(), sizes)
     elif sizes:
@@ -107,14 +108,14 @@ def fixed_splits(given: Any, labels: Array, sizes: Sequence[int]) -> dict[int, l
 
 def _checked(split: Any, number: int, count: int) -> Split:
     """Take training rows, or a pair of training and test rows; each as indices or as a mask."""
-    if not np.iterable(split):
+    if not hasattr(split, "__len__"):
         raise MienError(
             "Each split is a list of training rows, or a pair of training and test rows."
         )
     is_pair = len(split) == 2 and np.iterable(split[0])
     train = _mask(split[0] if is_pair else split, number, count)
     test = _mask(split[1], number, count) if is_pair else ~train
-    if shared := np.count_nonzero(train & test):
+    if shared := int(np.count_nonzero(train & test)):
         raise MienError(f"Split {number} both trains and tests on {counted(shared, 'image')}.")
     if not (train.any() and test.any()):
         raise MienError(
@@ -135,7 +136,7 @@ def _mask(rows: Any, number: int, count: int) -> Array:
     return np.isin(np.arange(count), rows)
 
 
-def _groups_in_files(path: Path, sizes: Sequence[int]) -> list[Iterator[Any]]:
+def _groups_in_files(path: Path, sizes: Sequence[int]) -> list[list[Any]]:
     """A file has a row a split; Deng Cai's folders have a file a split."""
     files = [path]
     if path.is_dir():
@@ -157,7 +158,7 @@ def _groups_in_files(path: Path, sizes: Sequence[int]) -> list[Iterator[Any]]:
     if absent := set(sizes) - set(groups):
         offered = ", ".join(map(str, sorted(filter(None, groups)))) or "none: leave out `train`"
         raise MienError(f"{path} has no train_p{min(absent)}. Its sizes are {offered}.")
-    return [iter(group) for size, group in groups.items() if size in sizes or not sizes]
+    return [group for size, group in groups.items() if size in sizes or not sizes]
 
 
 def _split_rows(array: Array, file: Path) -> Array:

@@ -123,4 +123,4 @@ def _likeness(cells: Array) -> sparse.dia_array:
         gaps = flat[:, shift:] - flat[:, :-shift]
         near = 1 / (1 + np.einsum("ki,ki->i", gaps, gaps))
         above[shift:] = below[:-shift] = np.square(near * near)
-    return sparse.dia_array((np.vstack(bands), [*shifts, *-shifts]), (flat.shape[1],) * 2)
+    return sparse.dia_array((np.vstack([*bands]), [*shifts, *-shifts]), (flat.shape[1],) * 2)
