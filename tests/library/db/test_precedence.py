@@ -86,6 +86,16 @@ def test_the_later_of_two_enrolments_holds_for_both_versions_of_a_shot(album):
     assert album.names() == {"a0": "Ada", "a0-edited": "Ada"}
 
 
+def test_a_scan_of_another_folder_notices_a_deleted_enrolment_photo(album):
+    wrong = album.add("known/Ada/1.jpg", 0)
+    album.add("known/Bea/1.jpg", 1)
+    album.library.enroll(album.folder / "known", jobs=1)
+    album.scan(album.add("trip/a0.jpg", 0).parent)
+    wrong.unlink()
+    report = album.scan(album.folder / "trip")
+    assert ([one.path for one in report.skipped], album.names()) == ([wrong], {"1": "Bea"})
+
+
 def test_renaming_does_not_freeze_tags(album):
     sidecar(album, "a0.jpg", middle("Mum"))
     album.fill(a=1)

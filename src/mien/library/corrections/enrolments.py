@@ -54,6 +54,12 @@ def withdraw(store: Store, faces: Iterable[int]) -> None:
         statements.show_as(store, guesses, None)
 
 
+def vanished_photos(store: Store) -> list[Path]:
+    """The enrolment photos that have left their places since a scan last listed them."""
+    paths = store.column(f"SELECT DISTINCT path FROM enrolments WHERE {_IN_PLACE}")
+    return [Path(os.fsdecode(path)) for path in paths if not os.path.exists(path)]  # noqa: PTH110
+
+
 def follow_photos(store: Store) -> list[Skipped]:
     """After a scan has listed the files. Returns the photos whose enrolment it has ended.
 

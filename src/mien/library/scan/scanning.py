@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mien.library.corrections.enrolments import follow_photos
+from mien.library.corrections.enrolments import follow_photos, vanished_photos
 from mien.library.db import history
 from mien.library.db.folders import as_remembered, dropped_paths
 from mien.library.db.session import Session, switch_model
@@ -64,7 +64,9 @@ class Scan:
         inventory.remember_folders(store, folders)
         erase_dropped(store)
         scope = Scope(store)
-        roots = scope.roots_within(folders)
+        # A deleted enrolment photo must stop naming people, whichever folder was named.
+        emptied = {folder for photo in vanished_photos(store) for folder in photo.parents}
+        roots = scope.roots_within([*folders, *filter(Path.exists, emptied & {*scope.roots})])
         if self.is_changing_model():  # that concerns every folder, whichever was named
             roots = list(scope.roots)
             self._group_at = float("inf")  # or faces still to be measured would lose their people
