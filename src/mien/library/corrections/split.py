@@ -51,25 +51,21 @@ def split(store: Store, who: Who, into: int | None = None) -> list[Person]:
 
 def _parts(store: Store, person: int, into: int | None) -> list[list[int]]:
     label, table = naming.label_of(store, person), load_faces(store, "person = ?", person)
-    measured = table.vectors.any(axis=1)
-    # A face that several versions of a shot show counts once, and stays in one part.
-    shots = dict(
+    firsts = dict(
         store.rows(f"SELECT face, first FROM same_faces WHERE face IN {LIST}", listed(table.ids))
     )
-    rows = np.flatnonzero(measured)
-    _, once = np.unique(
-        [shots.get(face, face) for face in table.ids[rows].tolist()], return_index=True
-    )
-    measured[np.delete(rows, once)] = False
-    if measured.sum() < (into or 2):
-        raise MienError(f"{label} has too few faces ({measured.sum()}) to split into {into or 2}.")
-    labels = split_faces(stored_thresholds(store).fitted(table.vectors[measured]), into)
+    # A face that several versions of a shot show counts once, and stays in one part.
+    measured = np.flatnonzero(table.vectors.any(axis=1)).tolist()
+    rows = list({firsts.get(table.ids[row], table.ids[row]): row for row in measured}.values())
+    if len(rows) < (into or 2):
+        raise MienError(f"{label} has too few faces ({len(rows)}) to split into {into or 2}.")
+    labels = split_faces(stored_thresholds(store).fitted(table.vectors[rows]), into)
     if not labels.any():
         raise MienError(
             f"The faces of {label} look like one person, so nothing was changed. "
             "To split them all the same, say into how many people."
         )
-    return [with_versions(store, table.ids[measured][labels == part]) for part in np.unique(labels)]
+    return [with_versions(store, table.ids[rows][labels == part]) for part in np.unique(labels)]
 
 
 def _first_named_first(store: Store, person: int, parts: list[list[int]]) -> list[list[int]]:

@@ -76,7 +76,7 @@ def verdict(store: Store, faces: str, *parameters: Any) -> Verdict:
     weakest_first = ((face, real(person)) for face, person in (*sampled, *claims, *stated))
     people = dict(claim for claim in weakest_first if claim not in rejected)
     people |= {face: real(person) for face, person in by_user.items()}
-    shown_in = defaultdict(list)
+    shown_in: dict[int, list[int]] = defaultdict(list)
     for face, first, is_wanted in versions:
         shown_in[first] += [face] * is_wanted
 
