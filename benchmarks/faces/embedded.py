@@ -53,7 +53,7 @@ class FaceSet:
 def face_set(data: Path, name: str, model: str = "sface") -> FaceSet:
     """`name` is a function of `albums`."""
     photos = getattr(albums, name)(data)
-    return FaceSet(**cached(name, model, lambda: _embedded(photos, model)))
+    return FaceSet(**cached(name, model, lambda: vars(embed_photos(photos, model))))
 
 
 def cached(name: str, model: str, make: Callable[[], dict[str, Any]]) -> dict[str, Any]:
@@ -77,7 +77,7 @@ def central(faces: Sequence[Face], cell: Box) -> Face | None:
     return min((face for face in faces if offset(face) < _OFF_CENTRE), key=offset, default=None)
 
 
-def _embedded(photos: Sequence[albums.Photo], name: str) -> dict[str, Any]:
+def embed_photos(photos: Sequence[albums.Photo], name: str = "sface") -> FaceSet:
     model, rows = load_model(name), []
     for number, photo in enumerate(photos):
         pixels, cells = photo.pixels()
@@ -93,5 +93,4 @@ def _embedded(photos: Sequence[albums.Photo], name: str) -> dict[str, Any]:
         [face.quality if face else 0 for face in faces],
         [face.landmarks if face else np.zeros((5, 2)) for face in faces],
     ]
-    names = (part.name for part in fields(FaceSet))
-    return dict(zip(names, map(np.array, [*measures, *facts]), strict=True))
+    return FaceSet(*map(np.array, [*measures, *facts]))

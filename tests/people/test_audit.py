@@ -98,3 +98,24 @@ def test_findings_about_whole_people(random):
 def test_nothing_to_judge(random):
     assert not audit_labels(np.empty((0, 128)), [], [], THRESHOLDS).flags
     assert kinds(audit(Misc=strangers(random, 9))) == [("no_main_person", "Misc", None)]
+
+
+def test_of_two_photos_the_one_that_shows_another_person_is_flagged(random):
+    ten = someone(random, 11)
+    result = audit(One=strangers(random, 1), Ten=ten[:10], Two=[*strangers(random, 1), ten[10]])
+    assert [(f.row, f.label, f.suggested) for f in result.flags] == [(12, "Two", "Ten")]
+    assert kinds(result) == [("too_small", "One", None)]
+
+
+def test_a_hard_photo_is_kept_but_a_siblings_is_not(random):
+    ada, shared = strangers(random, 2)
+    profile = 0.36 * ada + 0.93 * strangers(random, 1)[0]
+    sister = photos_of(random, 0.6 * ada + 0.8 * shared, 9)
+    result = audit(Ada=[*photos_of(random, ada, 20), profile, sister[8]], Bea=sister[:8])
+    assert [(f.row, f.suggested) for f in result.flags] == [(21, "Bea")]
+
+
+def test_wrong_faces_are_flagged_although_they_outnumber_the_right_ones(random):
+    ada, bob = someone(random, 12), someone(random, 2)
+    result = audit(Ada=ada[:9], Bob=[*bob, *ada[9:]])
+    assert sorted((f.row, f.suggested) for f in result.flags) == [(n, "Ada") for n in (11, 12, 13)]

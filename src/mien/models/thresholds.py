@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from mien.models.fitted.kinds import Fitted, plainly, read_kinds
 from mien.numeric.arrays import Array
 
-_CAUTION = 6.0  # about where the thresholds lie, in units of `per_decade`
+_CAUTION = 7.0  # about where the thresholds lie, in units of `per_decade`
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Thresholds:
     @property
     def unlikely(self) -> float:
         """The score under which hardly a true face falls, even in profile or years later."""
-        return self.verify - 3.2 * self.per_decade
+        return self.verify - 2.8 * self.per_decade
 
     @property
     def copy(self) -> float:
@@ -73,7 +73,7 @@ class Thresholds:
     def identify_among(self, people: int) -> float:
         decades = math.log10(max(people, 1) / 1000)
         # The few people of a small gallery are often kin, and so are the strangers that it meets.
-        return max(self.identify + self.per_decade * max(decades, decades * 0.65), self.verify)
+        return max(self.identify + self.per_decade * max(decades, decades * 0.58), self.verify)
 
     def worth_asking(self, people: int) -> float:
         """The score under which two clusters are not worth a question."""
@@ -89,7 +89,7 @@ class Thresholds:
 
 
 SFACE_THRESHOLDS = Thresholds(
-    verify=0.3, group=0.39, identify=0.388, certain=0.55, per_decade=0.05, kinds="sface"
+    verify=0.28, group=0.39, identify=0.388, certain=0.55, per_decade=0.05, kinds="sface"
 )
 CLASSIC_THRESHOLDS = Thresholds(
     verify=0.07,

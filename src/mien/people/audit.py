@@ -24,7 +24,7 @@ _TWINS_SOUGHT = 4
 _SAMPLE = 64  # of a person's faces, to see at a glance whether nearly all agree
 _FEW_STRANGE_PAIRS = 0.15  # a second person with a tenth of the photos would give 0.18
 # In units of `Thresholds.per_decade`:
-_HARD_PHOTO = 1.8  # how far below `verify` a right profile may score
+_HARD_PHOTO = 1.4  # how far below `verify` a right profile may score
 _CLEARLY_BETTER = 3.0  # how much better a face must fit someone else
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 from typer.testing import CliRunner
@@ -40,9 +41,29 @@ def test_audit_finds_a_face_that_was_given_the_wrong_name(library, tmp_path):
         "Bob",
     )
     assert "data:image/jpeg;base64,/9j/" in (tmp_path / "a.html").read_text()
+    assert os.name == "nt" or (tmp_path / "a.html").stat().st_mode & 0o077 == 0
     assert wrong.path not in {link.readlink() for link in (tmp_path / "clean").glob("*/*")}
     expected = {"path": str(wrong.path), "label": "Ada", "suggested": "Bob", "score": worst.score}
     assert run(library, "audit")[0] == expected
+
+
+def test_namesakes_are_audited_apart(library):
+    first, second, *_ = library.people()
+    library.name(first.id, "Ada")
+    library.name(second.id, "Ada", another=True)
+    assert library.audit().people == []
+
+
+def test_a_flag_that_was_answered_is_not_raised_again(library):
+    ada, bob, *_ = library.people()
+    library.name(ada.id, "Ada")
+    library.name(bob.id, "Bob")
+    moved = sorted(ids(library, "Bob"))[:2]
+    library.assign(moved, "Ada", only=True)
+    flagged = {flag.face: flag.suggested for flag in library.suspects().faces}
+    assert [flagged[face] for face in moved] == [bob.id, bob.id]
+    library.assign(moved[0], "Ada")
+    assert {flag.face for flag in library.suspects().faces} == set(flagged) - {moved[0]}
 
 
 def test_audit_needs_names(library):
@@ -55,7 +76,7 @@ def test_audit_reports_a_mixed_person_and_split_separates_them_until_undone(libr
     before = [ids(library, person.id) for person in (second, first)]
     library.name(second.id, "Ada")
     library.merge("Ada", first.id)
-    assert [doubt["kind"] for doubt in run(library, "audit", "--people")] == ["two_people"]
+    assert [finding["kind"] for finding in run(library, "audit", "--people")] == ["two_people"]
     parts = run(library, "split", "Ada")
     assert [part["name"] for part in parts] == ["Ada", None]
     assert [ids(library, part["id"]) for part in parts] == before

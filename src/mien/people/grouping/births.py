@@ -15,6 +15,7 @@ _SHARED_ERROR = 0.25  # the part that more photos of the same person do not aver
 _OLDEST = 3.7  # log(1 + age); beyond it the guess no longer follows the age
 _ALWAYS_POSSIBLE = 0.03  # that two clusters are one person although their births disagree
 _IMPOSSIBLE = -2.0  # log-odds
+_FAMILY_VARIETY = 25  # the variance of births among siblings and cousins
 _TELLING = 12  # years; a birth that is less certain than this says little
 
 # Dates are checked on pairs of faces that are surely one person.
@@ -70,8 +71,9 @@ class Births:
         """For one person over two, from the traits of each pair of clusters."""
         (born, error, when, span), (born_2, error_2, when_2, span_2) = map(_read, (first, second))
         squared, variance = (born - born_2) ** 2, error + error_2
-        anyone = variance + 2 * self._variety
-        log_ratio = (np.log(anyone / variance) + squared / anyone - squared / variance) / 2
+        # Equal births count only as far as this library's differ; unequal ones always count.
+        anyone = variance + 2 * np.array([[self._variety], [max(self._variety, _FAMILY_VARIETY)]])
+        log_ratio = (np.log(anyone / variance) + squared / anyone - squared / variance).min(0) / 2
         odds = np.log(_ALWAYS_POSSIBLE + (1 - _ALWAYS_POSSIBLE) * np.exp(log_ratio))
         # Dates within a year of each other may all be the day of a scan, and only repeat the ages.
         apart = np.clip((when - when_2) ** 2 + span + span_2 - 0.5, 0, 1)

@@ -7,13 +7,13 @@ from mien.people.grouping.births import Births
 from mien.people.linkage import Rows
 
 # In units of `Thresholds.per_decade`:
-_LONE_PAIR = 0.2  # two single faces meet by chance far more often than two groups do
+_LONE_PAIR = 0.1  # two single faces meet by chance far more often than two groups do
 _GROWTH = 1.6  # a child's face changes, so photos years apart are less alike
 _A_NAT = 1.1  # of log-odds from the dates
 # The threshold is low among few people, but those are often relatives. So these levels, above
 # `Thresholds.group`, hold however few there are: for two single faces, and by the smaller group.
 _LONE_PAIR_LEVEL = -0.4
-_GROUP_SIZES, _GROUP_LEVELS = (3, 6, 24), (-0.5, 0.0, 2.0)
+_GROUP_SIZES, _GROUP_LEVELS = (3, 6, 24), (-0.25, 0.0, 2.0)
 
 # How far each holds, by guesses of log(1 + age). A child and a mature adult who are fairly alike
 # are more often child and parent than one person.

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -13,20 +15,12 @@ from mien.people.gallery import Gallery
 from mien.people.grouping import Faces, group_faces
 from mien.people.grouping.identities import Statements
 from mien.people.grouping.numbering import number_people
+from mien.people.grouping.settling import assign_together
+from tests.support.kin import family
 
 
 def unit(vectors):
     return (vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)).astype(np.float32)
-
-
-def family(*sizes, kinship=0.0, seed=0):
-    """Faces with a cosine of 0.7 within a person, and `kinship` between people."""
-    random = np.random.default_rng(seed)
-    labels = np.repeat(np.arange(len(sizes)), sizes)
-    vectors = np.sqrt(0.3) * unit(random.normal(size=(len(labels), 128)))
-    vectors[:, 0] += np.sqrt(kinship)
-    vectors[np.arange(len(labels)), 1 + labels] += np.sqrt(0.7 - kinship)
-    return unit(vectors), labels
 
 
 def grouped(vectors, quality=None, **facts):
@@ -62,6 +56,44 @@ def test_sharing_a_photo_separates_even_twins():
     vectors, _ = family(8, 8, kinship=0.52)
     assert len(set(grouped(vectors).groups)) == 1
     assert len(set(grouped(vectors, scenes=[(0, 1), (8, 1)]).groups)) == 2
+
+
+def test_a_collage_of_one_person_joins_them():
+    vectors, _ = family(8)
+    assert len(set(grouped(vectors, scenes=[(face, 1) for face in range(4)]).groups)) == 1
+
+
+def test_two_lone_faces_need_more_than_a_face_and_a_group():
+    lone, group = np.eye(128, dtype=np.float32)[:2], np.eye(128, dtype=np.float32)[[0, 0, 0, 1]]
+    for vectors in lone, group:
+        vectors[-1, :2] = 0.34, np.sqrt(1 - 0.34**2)
+    plain = replace(THRESHOLDS, kinds="")
+    assert len(set(group_faces(Faces(lone, np.ones(2)), plain).groups)) == 2
+    assert len(set(group_faces(Faces(group, np.ones(4)), plain).groups)) == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_named_siblings_are_told_apart_by_what_differs(seed):
+    vectors, labels = family(25, 25, kinship=0.6, seed=seed)
+    assert len(set(grouped(vectors).groups)) == 1
+    said = Statements({0: 1, 1: 1, 25: 2, 26: 2}, named={1, 2})
+    assert np.mean(grouped(vectors, said=said).people == labels + 1) >= 0.96
+
+
+def test_the_faces_of_a_photo_are_shared_out_for_the_best_sum():
+    merits = np.array([[0.30, 0.28], [0.29, 0.05], [-0.1, 0.0]])
+    assert assign_together(merits).tolist() == [1, 0, -1]
+
+
+def test_edits_of_a_photo_share_a_group_and_count_once():
+    vectors, _ = family(5, 1)
+    edits = np.vstack([vectors, family(1, seed=1)[0][:, ::-1], vectors[[5] * 9]])
+    versions = np.r_[0:6, 0, [5] * 9]
+    said = Statements({1: 1}, named={1}, rejected=[(0, 1), (6, 1)])
+    grouping = grouped(edits, versions=versions, said=said)
+    assert grouping.groups[6] == grouping.groups[0] != grouping.groups[1]
+    assert set(grouping.groups[7:]) == {grouping.groups[5]}
+    assert len(grouping.clusters) == 3
 
 
 def test_poor_faces_join_a_person_but_link_no_two():
