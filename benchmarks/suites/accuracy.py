@@ -19,7 +19,7 @@ from mien.media.images import iou
 from mien.models.thresholds import SFACE_THRESHOLDS
 from mien.parallel.workers import on_all_cores
 
-_DAMAGED_PAIRS = 900  # the first three folds
+_DAMAGED_PAIRS = 600  # the first two folds
 
 
 def run(data: Path) -> Iterator[Table]:

@@ -15,13 +15,15 @@ from mien.numeric.neighbours import nearest
 
 Rows = NDArray[Any]
 Pairs = tuple[Rows, Rows, Rows]  # two clusters, and their similarity
-# Asked before each merge, with the two clusters' labels and their faces' mean cosine.
+# Asked before each merge, with the two clusters' labels and how alike they are: their faces' mean
+# cosine if both are well known, else their similarity, which makes up for a hard photo.
 Allowed = Callable[[int, int, float], bool]
 
 _NEIGHBOURS = 10
 _STEP = 0.025  # merges within this of each other may happen in either order
 _SLACK = 0.1  # merging can raise a pair's similarity, so slightly weaker pairs are kept in view
 _ROWS_AT_ONCE = 2048
+_WELL_KNOWN = 4  # faces
 _STRETCH = 0.75
 _SHORTEST = 0.3  # a shorter mean is stretched no further
 
@@ -114,8 +116,9 @@ class Clusters:
             if self._evidence and sizes[b] > size:
                 continue  # its margin is out of date; the next round takes the pair up again
             product = float(sums[a] @ sums[b])
-            alike = product * factors[a] * factors[b] >= least
-            if alike and allowed(a, b, product / (sizes[a] * sizes[b])):
+            similarity = product * factors[a] * factors[b]
+            cosine = product / (sizes[a] * sizes[b]) if sizes[b] >= _WELL_KNOWN else similarity
+            if similarity >= least and allowed(a, b, cosine):
                 into[b] = a
                 sums[a] += sums[b]
                 traits[a] += traits[b]

@@ -16,7 +16,7 @@ from mien.people.grouping import Faces, group_faces
 from mien.people.grouping.identities import Statements
 from mien.people.grouping.numbering import number_people
 from mien.people.grouping.settling import assign_together
-from tests.support.kin import family
+from tests.support.kin import AGEING, aged, family
 
 
 def unit(vectors):
@@ -58,8 +58,15 @@ def test_sharing_a_photo_separates_even_twins():
     assert len(set(grouped(vectors, scenes=[(0, 1), (8, 1)]).groups)) == 2
 
 
+def test_two_groups_of_adults_need_more_than_two_of_children():
+    vectors, _ = family(3, 3, kinship=0.32)
+    for age, count in (40, 2), (5, 1):
+        assert len(set(group_faces(Faces(aged(vectors, age), np.ones(6)), AGEING).groups)) == count
+
+
 def test_a_collage_of_one_person_joins_them():
     vectors, _ = family(8)
+    vectors[0] = unit(vectors[0] + 1.2 * np.eye(128)[99])  # a hard photo
     assert len(set(grouped(vectors, scenes=[(face, 1) for face in range(4)]).groups)) == 1
 
 

@@ -25,6 +25,7 @@ class Identity:
     """What is known of the faces taken to be one person so far."""
 
     scenes: set[int] = field(default_factory=set)
+    collages: set[int] = field(default_factory=set)  # scenes known to show this person twice
     people: set[int] = field(default_factory=set)
     banned: set[int] = field(default_factory=set)
     named: int | None = None
@@ -116,7 +117,7 @@ class Identities:
             return True
         if first.people & second.banned or second.people & first.banned:
             return True
-        together = len(first.scenes & second.scenes)
+        together = len((first.scenes & second.scenes) - first.collages - second.collages)
         if together * _FACES_TO_EXCUSE_A_COLLAGE <= min(self._sizes[a], self._sizes[b]):
             return False
         return similarity < (self._certain if together == 1 else (1 + self._certain) / 2)
@@ -130,6 +131,7 @@ class Identities:
         self._sizes[a] += self._sizes[b]
         if (absorbed := self._known.pop(b, None)) is not None:
             kept = self._editable(a)
+            kept.collages |= absorbed.collages | (kept.scenes & absorbed.scenes)
             kept.scenes |= absorbed.scenes
             kept.people |= absorbed.people
             kept.banned |= absorbed.banned

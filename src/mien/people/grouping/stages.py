@@ -18,7 +18,7 @@ from mien.people.grouping.versions import Versions
 from mien.people.linkage import Clusters, Rows, best_faces, by_similarity, labels_by_row
 
 # In units of `Thresholds.per_decade`:
-_FIRST_PASS_MARGIN = 1.5
+_FIRST_PASS_MARGIN = 2.0
 _LOYALTY = 2.0  # how much less alike a face may be, to stay with a person the user spoke of
 _CLEARLY_BETTER = 0.1  # to move a face from one cluster to another
 _RIVAL_REACH = 2.0  # below the threshold, for two clusters to compete for faces
