@@ -97,13 +97,14 @@ def fit_kinds(
         The kinds in which a family is one child through the years. What changes in those
         children's photos is damped too.
     """
-    columns = vectors, families, labels, np.isin(labels, list(growing))
-    kinds = _measured(*columns, n_axes)
+    grows = np.isin(labels, list(growing))
+    kinds = _measured(vectors, families, labels, grows, n_axes)
     weights = kinds.weights(unit_rows(vectors))
     # Strangers look less alike to kinds that were fitted on them, so each half judges the other.
     tails = []
     for held_out in families % 2 == 0, families % 2 == 1:
-        others = _measured(*(rows[~held_out] for rows in columns), n_axes)  # type: ignore[call-arg]
+        rest = ~held_out
+        others = _measured(vectors[rest], families[rest], labels[rest], grows[rest], n_axes)
         fitted = others.fit(vectors[held_out]).vectors
         tails.append([_tail(fitted, families[held_out], own) for own in weights[held_out].T])
     spreads = np.mean(tails, axis=0, dtype=np.float32)
@@ -146,7 +147,7 @@ def _widest_axes(rows: Vectors, weights: Rows, count: int) -> Vectors:
     """Scaled so that taking them away leaves the variance along them at the average."""
     variances, axes = np.linalg.eigh((rows.T * weights) @ rows)
     ratios = variances[::-1][:count] / variances.mean()
-    return np.float32(axes[:, ::-1][:, :count] * np.sqrt(1 - ratios.clip(1) ** -0.5)).T
+    return (axes[:, ::-1][:, :count] * np.sqrt(1 - ratios.clip(1) ** -0.5)).T.astype(np.float32)
 
 
 def _tail(fitted: Vectors, families: Rows, weights: Rows) -> float:

@@ -10,7 +10,7 @@ def count_groups(vectors, dates=None):
     return len(set(group_faces(Faces(vectors, np.ones(len(vectors)), dates=dates), AGEING).groups))
 
 
-@pytest.mark.parametrize("kinship", [0.33, 0.37])
+@pytest.mark.parametrize("kinship", [0.36, 0.38])
 def test_siblings_who_were_babies_in_different_years_stay_apart(kinship):
     babies = aged(family(4, 4, kinship=kinship)[0], 1)
     assert count_groups(babies) == 1

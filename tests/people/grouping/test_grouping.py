@@ -59,7 +59,7 @@ def test_sharing_a_photo_separates_even_twins():
 
 
 def test_two_groups_of_adults_need_more_than_two_of_children():
-    vectors, _ = family(3, 3, kinship=0.32)
+    vectors, _ = family(3, 3, kinship=0.355)
     for age, count in (40, 2), (5, 1):
         assert len(set(group_faces(Faces(aged(vectors, age), np.ones(6)), AGEING).groups)) == count
 

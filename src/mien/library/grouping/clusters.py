@@ -40,7 +40,7 @@ class StoredClusters:
             return np.zeros(0, int), np.zeros(0, int), np.zeros(0, np.float32)
         centre = self.crowd.centre
         scores, found = nearest(vectors - centre, self.directions - centre, k, floor)
-        rows, ranks = np.nonzero((scores >= floor) & vectors.any(axis=1)[:, None])
+        rows, ranks = np.nonzero((scores >= floor) & vectors.any(axis=1, keepdims=True))
         return rows, self.faces[found[rows, ranks]], scores[rows, ranks]
 
 

@@ -31,12 +31,7 @@ class _Cascades(threading.local):
     """A cascade keeps the image that it works on, so each thread has its own."""
 
     def __init__(self) -> None:
-        self.sweep, self.close = (
-            cv2.CascadeClassifier(
-                str(Path(cv2.data.haarcascades, f"haarcascade_frontalface_{name}.xml"))
-            )
-            for name in ("alt2", "alt")
-        )
+        self.sweep, self.close = map(_cascade, ("alt2", "alt"))
 
 
 class CascadeDetector:
@@ -144,3 +139,12 @@ def _score(votes: int, likeness: float) -> float:
     """On the other models' scale: from 0.7 most are faces, from 0.8 nearly all."""
     evidence = np.log2(votes) + 3 * likeness
     return float(np.interp(evidence, (1, 3.5, 4.4, 4.9, 8), (0.4, 0.7, 0.8, 0.91, 0.99)))
+
+
+def _cascade(name: str) -> "cv2.CascadeClassifier":
+    """Read in Python, since OpenCV cannot open a path with accents on Windows."""
+    text = Path(cv2.data.haarcascades, f"haarcascade_frontalface_{name}.xml").read_text("utf-8")
+    storage = cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
+    cascade = cv2.CascadeClassifier()
+    cascade.read(storage.getFirstTopLevelNode())
+    return cascade
