@@ -1,5 +1,6 @@
 """Commands that list what the library knows."""
 
+from collections import Counter
 from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -20,6 +21,7 @@ from mien.cli.export import Jpeg, MaxSize, Within, print_exported
 from mien.wording import counted, listing
 
 if TYPE_CHECKING:
+    from mien.library.records import Person
     from mien.library.search.records import Findings, Found
 
 
@@ -45,7 +47,7 @@ def people(
             ("ID", "NAME", "FACES", "FILES", "LISTED AS")[:columns],
             ((p.id, p.name, p.faces, p.files, p.label)[:columns] for p in everyone),
         )
-        if absent := [person.name or "" for person in everyone if not person.faces]:
+        if absent := _absent(everyone):
             say(f"In no photo{' there' * bool(within)}: {listing(absent)}.")
         else:
             say("`mien review` shows their faces; `mien find ID` lists a person's files.")
@@ -55,6 +57,16 @@ def people(
         say("No one is in that folder.")
     else:
         say(f"There is no one in {path} yet. Begin with: mien scan ~/Pictures")
+
+
+def _absent(everyone: list["Person"]) -> list[str]:
+    """The names of those with no face. A namesake's comes with what tells them apart."""
+    bearers = Counter(person.name for person in everyone)
+    return [
+        f"{p.name} ({p.label or f'#{p.id}'})" if bearers[p.name] > 1 else f"{p.name}"
+        for p in everyone
+        if not p.faces
+    ]
 
 
 def faces(

@@ -26,7 +26,8 @@ def enroll(
 
     Example: mien enroll known
     """
-    with open_library(context, missing="create") as library, progress_bars() as progress:
+    opening = open_library(context, missing="create" if source.expanduser().exists() else "empty")
+    with opening as library, progress_bars() as progress:
         report = library.enroll(source, jobs=jobs, progress=progress)
     for warning in report.warnings:
         say(f"Check {warning.path}: {warning.reason}")

@@ -1,5 +1,6 @@
 """`mien export`, and what it shares with `mien find --copy`."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -73,8 +74,13 @@ def print_exported(result: "Exported", dry_run: bool = False) -> None:
         say(f"Skipped {skipped.path}: {skipped.reason}")
     wrote, deleted = ("Would write", "delete") if dry_run else ("Wrote", "deleted")
     summary = f"{wrote} {counted(len(result.written), 'file')}"
-    if result.removed:
-        summary += f" and {deleted} {len(result.removed):,}"
+    written = set(result.written)
+    from_zips = Counter(path.parent for path in result.removed if path.parent in written)
+    for archive, count in from_zips.items():
+        took = "Would take" if dry_run else "Took"
+        say(f"{took} {counted(count, 'earlier file')} out of {archive}.")
+    if files := len(result.removed) - from_zips.total():
+        summary += f" and {deleted} {files:,}"
     if result.unchanged:
         summary += f"; {counted(len(result.unchanged), 'was', 'were')} there already"
     say(f"{summary}.")

@@ -167,6 +167,19 @@ def test_a_zip_holds_the_latest_results_under_their_first_names(family):
     }
 
 
+def test_what_leaves_a_zip_is_not_called_a_deleted_file(family):
+    archive = family.root / "a.zip"
+    family.library.find("Ada", zip=archive)
+    said = family.run("find", "Bea", "--zip", archive).stderr
+    assert said == f"Took 2 earlier files out of {archive}.\nWrote 1 file.\n"
+
+
+def test_an_unplugged_drive_is_given_as_the_cause(family):
+    family.folder.rename(family.root / "away")
+    skipped = family.library.find("Ada", copy=family.out).exported.skipped
+    assert ["Is a drive unplugged?" in one.reason for one in skipped] == [True] * 3
+
+
 def test_a_zip_never_replaces_another_file_or_a_last_copy(family):
     archive = family.root / "a.zip"
     archive.write_text("mine")

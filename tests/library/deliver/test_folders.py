@@ -36,7 +36,9 @@ def test_a_dry_run_lists_the_deletions_and_the_users_links_stay(family):
     before = tree(family.out)
     listed = family.run("export", "--folders", family.out, "--dry-run").stdout
     assert (listed, tree(family.out)) == (f"delete {family.out / 'Ada/IMG_1.jpg'}\n", before)
+    planned = family.library.export(folders=family.out, dry_run=True)
     result = family.library.export(folders=family.out)
+    assert planned == result
     assert set(before) - set(tree(family.out)) == {"Ada/IMG_1.jpg"}
     assert names(result.spared) == ["gone.jpg", "mine.jpg", "one.jpg"]
 

@@ -236,3 +236,21 @@ def test_two_calls_at_once_take_turns(album):
     album.library.enroll({"Ada": photo(0)}, progress=linger)
     waiting.join()
     assert (reports[0].enrolled, named(album, 0, 1)) == (1, ["Ada", "Bea"])
+
+
+def test_the_namesake_who_is_in_no_photo_is_told_by_their_id(album):
+    for person, name in enumerate(["list/1.jpg", "list/2.jpg"]):
+        album.add(name, person)
+    album.add("event/a.jpg", 0)
+    (album.folder / "list/class.csv").write_text("id,name,photo\n41,Ada,1.jpg\n42,Ada,2.jpg\n")
+    album.scan()
+    album.library.enroll(album.folder / "list/class.csv", jobs=1)
+    said = album.run("people", "--named", "--in", album.folder / "event").stderr
+    assert said == "In no photo there: Ada (42).\n"
+
+
+def test_a_mistyped_source_creates_no_library(album):
+    typo = album.root / "typo.mien"
+    done = album.run("enroll", album.root / "nowhere", "--library", typo, status=2)
+    assert "does not exist" in done.stderr
+    assert not typo.exists()

@@ -29,3 +29,16 @@ def test_an_erased_name_does_not_pass_to_a_bystander(album):
     report = album.library.enroll(album.folder, jobs=1)
     assert album.names() == {}
     assert ["erased" in skipped.reason for skipped in report.skipped] == [True, True]
+
+
+def test_the_history_says_when_enrolling_changed_nothing(album):
+    album.add("Ada/a0.jpg", 0)
+    for _ in range(2):
+        album.library.enroll(album.folder, jobs=1)
+    album.add("Ada/a1.jpg", 0)
+    album.library.enroll(album.folder, jobs=1)
+    assert [step.description for step in album.library.history()] == [
+        "enroll 1 person",
+        "enroll 1 person again, which changed nothing",
+        "enroll 1 person",
+    ]

@@ -152,8 +152,10 @@ def _linked_already(shot: Shot, unrecorded: dict[object, Path]) -> Path | None:
 
 def _mention_unrecorded_links(ledger: Ledger, places: dict[Path, int]) -> None:
     """Such a link may be the user's own, or from a release that kept no record; so it stays."""
+    removed = set(ledger.result.removed)  # in a dry run they are still there
     for place in sorted(ledger.folder.glob("*/")):
-        links = [p for p in sorted(place.iterdir()) if p.is_symlink() and not ledger.entry(p)]
+        there = sorted(set(place.iterdir()) - removed)
+        links = [path for path in there if path.is_symlink() and not ledger.entry(path)]
         shown = _files_showing(ledger.store, places.get(place)) if links else set()
         for path in links:
             target = _target(path)

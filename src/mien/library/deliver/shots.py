@@ -54,6 +54,8 @@ class Shot:
         for source in self.sources:
             if source.is_there():
                 return source
+        if not any(os.path.isdir(source.path.parent) for source in self.sources):  # noqa: PTH112
+            raise UnreadableFileError("its folder is not there now. Is a drive unplugged?")
         raise UnreadableFileError("changed or gone since the last scan")
 
 

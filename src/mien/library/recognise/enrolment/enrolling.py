@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from mien.library.corrections import statements
+from mien.library.corrections.enrolments import enrolments
 from mien.library.db import naming
 from mien.library.db.folders import as_remembered
 from mien.library.db.history import step
@@ -38,8 +39,10 @@ def enroll(
         examples = examples_of(scan, roll)
         enrolling = _Enrolling(store, roll, examples)
         with step(store) as recording:
+            before = enrolments(store)
             people = enrolling.confirm()
-            recording.description = f"enroll {counted(people, 'person', 'people')}"
+            again = " again, which changed nothing" * bool(people and enrolments(store) == before)
+            recording.description = f"enroll {counted(people, 'person', 'people')}{again}"
         scan.skipped += enrolling.skipped()
         scan.group()
         return EnrolmentReport(
