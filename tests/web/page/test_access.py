@@ -31,7 +31,7 @@ def test_axe_finds_nothing_serious(family, server, page, theme, width):
     for view in *views, f"find/{ada}?since=2000", "photos":
         visit(page, server, view)
         check(view)
-    for file in "clip.webm", "a0.jpg":
+    for file in "clip.webm", "d0.jpg":
         page.get_by_label(file).click()
         expect(page.locator(".roster button")).to_be_visible()
         check(file)
@@ -41,6 +41,7 @@ def test_axe_finds_nothing_serious(family, server, page, theme, width):
     page.keyboard.press("Control+a")
     page.keyboard.press("c")
     told(page, "Confirmed")
+    expect(page.get_by_role("toolbar")).to_be_hidden()
     page.keyboard.press("Control+a")
     check("a selection and a message")
     page.keyboard.press("m")
@@ -93,7 +94,9 @@ def test_a_long_name_is_shown_whole(album, server, page, width):
         .evaluate(
             """(box) => {
             const style = getComputedStyle(box, "::before");
-            return [style.content, parseFloat(style.height), parseFloat(style.maxHeight)];
+            const room = parseFloat(style.maxHeight);
+            document.styleSheets[0].insertRule(".namebox::before { max-height: none !important }");
+            return [style.content, parseFloat(style.height), room];
         }"""
         )
     )

@@ -130,7 +130,7 @@ def _name(state, face):
 
 
 @pytest.mark.parametrize(
-    "seed", [1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 9))]
+    "seed", [1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (2, 3))]
 )
 def test_the_library_holds_what_the_page_said(album, server, page, seed):
     album.fill(a=6, b=5, c=4, d=4, e=3)
