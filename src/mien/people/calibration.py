@@ -111,7 +111,7 @@ def fit_kinds(
     return replace(
         kinds,
         spreads=(spreads / np.quantile(spreads, _ORDINARY)).clip(1).astype(np.float32),
-        blank=np.isin(np.arange(len(spreads)), list(blank)).astype(np.float32),
+        blank=np.isin(np.arange(len(kinds.centres)), list(blank)).astype(np.float32),
     )
 
 

@@ -25,7 +25,7 @@ _MOST_CONFLICTS = 0.25  # of a month's checks
 _LEAST_EXCESS = 2.0  # conflicts above that share, for a month to be distrusted
 _ALBUM_SHARE = 0.05  # of all conflicts, likewise
 _TRUST = (0.03, 0.15), (1, 0)  # by the share of conflicts that remain
-_BENEFIT_OF_DOUBT = 10  # checks that are taken to have passed
+_ASSUMED_CHECKS = 10  # checks that are taken to have passed
 
 
 class Births:
@@ -123,6 +123,6 @@ def _checked(dates: Rows, births: Rows, errors: Rows, face: Rows, mate: Rows) ->
         if excess.max() < max(_LEAST_EXCESS, _ALBUM_SHARE * conflict.sum()):
             break
         trusted &= excess[month] < 0.8 * excess.max()
-    share = conflict[live].sum() / (live.sum() + _BENEFIT_OF_DOUBT)
+    share = conflict[live].sum() / (live.sum() + _ASSUMED_CHECKS)
     wrong = np.bincount(face, live * (2 * conflict - 1), len(dates)) >= _LEAST_EXCESS
     return trusted & ~wrong, float(np.interp(share, *_TRUST))

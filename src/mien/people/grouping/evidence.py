@@ -57,5 +57,5 @@ class Circumstances:
         margins -= self._lone * (sizes.max(axis=0) < 2) + kin
         if self._births:
             margins += _A_NAT * self._births.log_odds(first[:, 3:], second[:, 3:])
-        # Only faces that are both of a doubtful kind are alike by chance.
+        # Only faces that are both of a widely spread kind are alike by chance.
         return (self._unit * margins - np.sqrt(cautions.clip(0).prod(axis=0))).astype(np.float32)
