@@ -41,6 +41,7 @@ def test_a_dry_run_lists_the_deletions_and_the_users_links_stay(family):
     assert planned == result
     assert set(before) - set(tree(family.out)) == {"Ada/IMG_1.jpg"}
     assert names(result.spared) == ["gone.jpg", "mine.jpg", "one.jpg"]
+    assert names(one for one in result.spared if "leads nowhere" in one.reason) == ["gone.jpg"]
 
 
 @symbolic

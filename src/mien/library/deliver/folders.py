@@ -163,7 +163,8 @@ def _mention_unrecorded_links(ledger: Ledger, places: dict[Path, int]) -> None:
                 not path.exists() or holds(ledger.store, target)
             )
             if is_like_ours and target not in shown:
-                reason = "it does not belong under that name, but mien has no record of making it"
+                why = "does not belong under that name" if path.exists() else "leads nowhere"
+                reason = f"it {why}, but mien has no record of making it"
                 ledger.result.spared.append(Skipped(path, reason))
 
 
