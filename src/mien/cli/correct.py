@@ -242,12 +242,15 @@ def forget(
     """
     with open_library(context) as library:
         if not yes:
-            say(f"Erase {library.describe(person)} and the undo history, for good? [y/N]")
+            erased = f"{library.describe(person)}, the undo history and any safety copies"
+            say(f"Erase {erased}, for good? [y/N]")
             if sys.stdin.readline().strip().lower() not in ("y", "yes"):
                 raise MienError("Nothing was erased. Answer y, or pass --yes.")
         with progress_bars() as progress:
             forgotten = library.forget(person, progress=progress)
     say(f"Erased {counted(forgotten.faces, 'face')}. Backups and exports are as they were.")
+    for path in forgotten.copies:
+        say(f"Deleted the safety copy {path}.")
     if forgotten.sidecars:
         say("These files still hold the name:")
     for path in forgotten.sidecars:

@@ -111,10 +111,13 @@ class Forgotten:
     faces : int
     sidecars : list of Path
         The sidecars and photos that still hold the name. mien did not change them.
+    copies : list of Path
+        The safety copies from migrations and restores, which were deleted.
     """
 
     faces: int
     sidecars: list[Path]
+    copies: list[Path] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

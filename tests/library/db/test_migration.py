@@ -131,7 +131,7 @@ def test_the_old_file_is_kept_privately_until_someone_is_forgotten(path):
             before,
         )
         assert os.name == "nt" or stat.S_IMODE(copy.stat().st_mode) == 0o600
-        library.forget("Twin")
+        assert library.forget("Twin").copies == [copy]
     assert not copy.exists()
 
 

@@ -158,8 +158,9 @@ def _look_alikes(store: Store, source: int, moved: list[int]) -> tuple[list[int]
     side = side_of_moved(table.vectors, table.quality, is_moved, stored_thresholds(store))
     if side is not None:
         return table.ids[side & ~is_moved].tolist(), True
-    # One person: a group without a name goes along whole, and one with a name stays who it is.
-    return ([] if naming.name_of(store, source) else table.ids[~is_moved].tolist()), False
+    # One person. They go along whole, unless other faces bear a name for them.
+    rest = table.ids[~is_moved].tolist()
+    return ([] if naming.name_of(store, source) and _any_stated(store, rest) else rest), False
 
 
 def _drawn_in_by(store: Store, person: int, faces: list[int]) -> list[int]:
@@ -167,13 +168,19 @@ def _drawn_in_by(store: Store, person: int, faces: list[int]) -> list[int]:
     confirmed = store.column(
         f"SELECT id FROM faces WHERE id IN {LIST} AND {CONFIRMED}", listed(faces)
     )
-    followers, is_mixed = _look_alikes(store, person, confirmed) if confirmed else ([], False)
-    is_stated = store.value(
-        f"""SELECT 1 FROM faces WHERE id IN {LIST}
-        AND ({CONFIRMED} OR id IN (SELECT face FROM anchors WHERE stated))""",
-        listed(followers),
+    followers = _look_alikes(store, person, confirmed)[0] if confirmed else []
+    return [] if _any_stated(store, followers) else followers
+
+
+def _any_stated(store: Store, faces: list[int]) -> bool:
+    """Whether any of these faces is with its person by more than a guess."""
+    return bool(
+        store.value(
+            f"""SELECT 1 FROM faces WHERE id IN {LIST}
+            AND ({CONFIRMED} OR id IN (SELECT face FROM anchors WHERE stated))""",
+            listed(faces),
+        )
     )
-    return followers if is_mixed and not is_stated else []
 
 
 def _free_to_join(store: Store, faces: list[int], person: int, joining: list[int]) -> list[int]:

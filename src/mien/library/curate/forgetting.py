@@ -56,7 +56,7 @@ def forget(session: Session, who: Who, progress: Progress) -> Forgotten:
                 _erase_traces(store, neighbours)
                 store.run("DELETE FROM steps")
                 history.note_correction(store)
-            for copy in safety_copies(store.path):
+            for copy in (copies := safety_copies(store.path)):
                 copy.unlink()
             store.run("VACUUM")  # rebalancing may have left old rows in the gaps of pages
     session.cache.clear()
@@ -66,7 +66,7 @@ def forget(session: Session, who: Who, progress: Progress) -> Forgotten:
         logger.warning(
             "The name is in paths such as %s. Rename those, or a scan stores them again.", named
         )
-    return Forgotten(len(faces), _files_naming(keys, paths))
+    return Forgotten(len(faces), _files_naming(keys, paths), copies)
 
 
 def _faces_of(store: Store, people: list[int]) -> list[int]:
