@@ -54,8 +54,8 @@ def test_only_hides_a_face_that_is_too_poor_to_tell(album, library):
 def test_only_hides_a_small_child_whom_the_score_alone_would_miss(album, data):
     photos = sorted((data / "ages").glob("*A0[0-4]*"))
     pairs = [(a, b) for a, b in pairwise(photos) if a.name[:3] == b.name[:3]]
-    unlikely = load_model("sface").thresholds.unlikely
-    hard = list(islice((pair for pair in pairs if mien.verify(*pair).score < unlikely), 4))
+    least = load_model("sface").thresholds.verify
+    hard = list(islice((pair for pair in pairs if mien.verify(*pair).score < least), 4))
     rows = [album.library.blur(b, album.root / "o.jpg", only=a, force=True)[0] for a, b in hard]
     assert len(rows) == 4
     assert sum(row.shown for row in rows) <= 1
