@@ -13,11 +13,11 @@ import pillow_heif
 from mien.media.images import Image
 from mien.media.metadata.exif import parse_exif, read_facts
 from mien.media.orientation import compose, stored_pixels, turned_size, upright_pixels
-from mien.media.photo.boxes import boxes
+from mien.media.photo.boxes import VERSION_BYTES, boxes, span_of
+from mien.media.photo.coded_colours import stated_profile
 from mien.media.photo.decoding import Header, Region, Source, cropped, settings, stream
 from mien.media.photo.modes import from_pillow
 
-_VERSION_BYTES = 4  # with which some boxes begin
 _ORIENTATIONS = {
     ("irot", 90): 8,
     ("irot", 180): 3,
@@ -36,7 +36,7 @@ def read_header(source: Source, file: BinaryIO) -> Header:
     if any(name == b"mdat" and stop > end for name, _, stop in boxes(file, 0, end)):
         raise EOFError("part of the picture is missing")
     image = _primary(pillow_heif.open_heif(file, lazy_read=True))
-    xmp, profile = image.info.get("xmp"), image.info.get("icc_profile")
+    xmp, profile = image.info.get("xmp"), image.info.get("icc_profile") or stated_profile(file)
     facts = read_facts(partial(parse_exif, image.info.get("exif")), xmp)
     # pillow-heif applies these steps but has no public name for them.
     steps = image._c_image.transformations
@@ -49,7 +49,7 @@ def read_header(source: Source, file: BinaryIO) -> Header:
     )
     if is_cropped or image.has_alpha:
         return header
-    return _with_tiles(header, source, _tile_items(file, end, image._c_image.item_id), image.info)
+    return _with_tiles(header, source, _tile_items(file, image._c_image.item_id), image.info)
 
 
 def _with_tiles(header: Header, source: Source, items: list[int], info: dict[str, Any]) -> Header:
@@ -76,15 +76,12 @@ def _with_tiles(header: Header, source: Source, items: list[int], info: dict[str
     return header._replace(decode=decode, cheap_shrink=True, decode_regions=decode_regions)
 
 
-def _tile_items(file: BinaryIO, end: int, primary: int) -> list[int]:
+def _tile_items(file: BinaryIO, primary: int) -> list[int]:
     """The items that the primary image is made of, or else that image itself."""
-    start = 0
-    for wanted in b"meta", b"iref":
-        spans = [span for name, *span in boxes(file, start, end) if name == wanted]
-        if not spans:
-            return [primary]
-        start, end = spans[0][0] + _VERSION_BYTES, min(spans[0][1], end)
-    file.seek(start - _VERSION_BYTES)
+    if (span := span_of(file, b"meta", b"iref")) is None:
+        return [primary]
+    start, end = span
+    file.seek(start - VERSION_BYTES)
     item = "H" if file.read(1) == b"\0" else "I"
     for name, first, stop in boxes(file, start, end):
         file.seek(first)

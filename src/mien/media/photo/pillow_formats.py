@@ -9,6 +9,7 @@ from mien.media.images import Image
 from mien.media.metadata.exif import read_facts
 from mien.media.orientation import turned_size, upright_pixels
 from mien.media.photo import png
+from mien.media.photo.coded_colours import stated_profile
 from mien.media.photo.decoding import Header, Source, settings, stream
 from mien.media.photo.modes import from_pillow
 
@@ -22,6 +23,8 @@ def read_header(source: Source, file: BinaryIO) -> Header:
     if image.format == "PNG":
         png.read_late_chunks(image, file)
     xmp, profile = image.info.get("xmp"), image.info.get("icc_profile")
+    if image.format == "AVIF" and not profile:
+        profile = stated_profile(file)
     # The base method, because PNG's own decodes the pixels to look for late chunks.
     facts = read_facts(partial(PIL.Image.Image.getexif, image), xmp)
     in_bands = image.format == "PNG" and png.is_read_in_bands(image)
