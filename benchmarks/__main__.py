@@ -1,4 +1,4 @@
-"""Run benchmark suites: each is a module in `suites/` whose `run(data)` yields tables."""
+"""Run benchmark suites: each is a module under `suites/` whose `run(data)` yields tables."""
 
 import argparse
 import pkgutil
@@ -9,7 +9,8 @@ from benchmarks import suites
 
 
 def main() -> None:
-    names = [module.name for module in pkgutil.iter_modules(suites.__path__)]
+    found = pkgutil.walk_packages(suites.__path__, f"{suites.__name__}.")
+    names = {module.name.rpartition(".")[2]: module.name for module in found if not module.ispkg}
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     parser.add_argument("data", type=Path, help="the folder of public data sets")
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(names)}")
@@ -18,7 +19,7 @@ def main() -> None:
     if unknown := set(arguments.suites) - set(names):
         parser.error(f"no such suite: {', '.join(sorted(unknown))}")
     for name in arguments.suites or names:
-        for table in import_module(f"{suites.__name__}.{name}").run(arguments.data.resolve()):
+        for table in import_module(names[name]).run(arguments.data.resolve()):
             print(f"## {table.name}\n\n{table.markdown()}", flush=True)
             if arguments.write:
                 table.write_to_docs()

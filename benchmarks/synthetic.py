@@ -5,6 +5,8 @@ sizes follow Zipf's law, so a few have thousands of faces and most have one or t
 """
 
 import os
+import shutil
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import repeat
@@ -13,13 +15,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from benchmarks.peers import HOME
+from mien.library import db
 from mien.library.db.opening import open_store
+from mien.library.db.pictures.vectors import packed
 from mien.library.db.session import store_thresholds
-from mien.library.db.vectors import packed
 from mien.library.grouping.regrouping import regroup
 from mien.models.thresholds import SFACE_THRESHOLDS
 
 DIMENSIONS = 128
+_SCHEMA = Path(db.__file__).with_name("schema")
 _COMMON = 0.098  # the share of a face's energy that all faces have
 _OWN_MEAN, _OWN_SPREAD = 0.81, 0.085  # the cosine between a face and its person's centre
 _ZIPF = 0.85
@@ -59,6 +64,19 @@ def fill_library(path: Path, faces: int, people: int, *, portraits: bool = True)
     dates = list(map(_date, range(1, faces + 1)))
     write_library(path, crowd.vectors, crowd.quality, np.arange(faces), dates, portraits=portraits)
     return crowd
+
+
+def copy_large_library(path: Path, faces: int, people: int) -> None:
+    """As `fill_library`. Grouping a million faces takes minutes, so suites share one result."""
+    schema = b"".join(file.read_bytes() for file in sorted(_SCHEMA.glob("*.sql")))
+    kept = HOME / f"{faces}-{people}-{zlib.crc32(schema):x}.mien"
+    if not kept.exists():
+        (unfinished := kept.with_suffix(".new")).unlink(missing_ok=True)
+        fill_library(unfinished, faces, people)
+        unfinished.rename(kept)
+    path.parent.mkdir(exist_ok=True)
+    shutil.copy(kept, path)
+    os.sync()  # or the first timed command would wait for the copy
 
 
 def write_library(

@@ -3,7 +3,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 
-from benchmarks.suites.image_sets import accuracy, eth80_splits
+from benchmarks.suites.methods.image_sets import accuracy, eth80_splits
 from mien.methods import ImageSetClassifier
 from mien.methods.image_sets import _Gaussians
 from mien.numeric.arrays import unit_rows

@@ -114,6 +114,6 @@ def test_a_shaky_view_of_a_park_is_still(data):
 
 
 def test_real_traffic_keeps_its_score(data):
-    from benchmarks.suites.motion import score
+    from benchmarks.suites.videos.motion import score
 
     assert score(data / "motion/bms/cars3", "Enhanced") > 89

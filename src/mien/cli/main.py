@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from mien.cli import (
+from mien.cli.commands import (
     blur,
     browse,
     correct,

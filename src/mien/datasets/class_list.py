@@ -72,11 +72,11 @@ class Row:
 
 @dataclass(frozen=True)
 class ClassList:
-    """The rows below the header that are not empty, and a `doubt` to tell the user of."""
+    """The rows below the header that are not empty, and a `warning` to tell the user of."""
 
     path: Path
     rows: list[Row]
-    doubt: str | None = None
+    warning: str | None = None
 
     def consenting(self) -> list[Row]:
         """One row for each person of whom every row says yes.
@@ -159,13 +159,13 @@ def read_class_list(
     if not rows:
         raise MienError(f"{path} lists no one below its header.")
     guessed = [row.name for row in rows if not (row.name.isascii() or encoding.startswith("utf"))]
-    doubt = None
+    warning = None
     if guessed:
-        doubt = (
+        warning = (
             f"its encoding was guessed, which gave {listing(guessed)}. If that is misspelt, save "
             "the list as 'CSV UTF-8'"
         )
-    return ClassList(path, rows, doubt)
+    return ClassList(path, rows, warning)
 
 
 def _text_of(path: Path) -> tuple[str, str]:

@@ -7,8 +7,8 @@ from PIL import Image
 from scipy.io import savemat
 from typer.testing import CliRunner
 
+from mien.cli.commands.evaluate import COMMANDS
 from mien.cli.common import Settings
-from mien.cli.evaluate import COMMANDS
 from mien.datasets.evaluation import evaluate
 from mien.datasets.evaluation.array_files import read_arrays
 from mien.datasets.evaluation.damage import DAMAGES

@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.synthetic import write_library
 from mien import Library
-from mien.library.db.vectors import load_faces
+from mien.library.db.pictures.vectors import load_faces
 from mien.library.grouping import constraints, regrouping
 from mien.library.grouping.calibrating import calibrate_library
 from mien.library.grouping.clusters import load_clusters

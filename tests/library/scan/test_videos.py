@@ -5,8 +5,8 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.suites.tracker import CLIPS
-from benchmarks.suites.video import subject_row
+from benchmarks.suites.methods.tracker import CLIPS
+from benchmarks.suites.videos.video import subject_row
 from mien import Library, MienError
 from mien.library.recognise.gallery import KnownPeople
 from mien.library.scan import videos

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.parallax_clips import clip
+from benchmarks.videos.parallax_clips import clip
 from mien.methods import segment_motion
 from mien.methods.motion.camera_flow import camera_flow
 from mien.methods.motion.cues import Cues

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.suites import tracker as suite
+from benchmarks.suites.methods import tracker as suite
 from mien.media.images import iou
 from mien.methods import PatchTracker, align_patch
 from mien.methods.tracking.lpa_ici import (

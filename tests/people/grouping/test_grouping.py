@@ -119,20 +119,20 @@ FACE, PERSON = st.integers(0, 17), st.integers(1, 4)
 
 
 @given(st.dictionaries(FACE, PERSON), st.sets(st.tuples(FACE, PERSON)), st.integers(0, 99))
-def test_statements_always_hold(owners, rejected, seed):
-    rejected = {(face, person) for face, person in rejected if owners.get(face) != person}
-    said = Statements(owners, named={1, 2}, rejected=rejected, apart=[(3, 4)])
+def test_statements_always_hold(assigned, rejected, seed):
+    rejected = {(face, person) for face, person in rejected if assigned.get(face) != person}
+    said = Statements(assigned, named={1, 2}, rejected=rejected, apart=[(3, 4)])
     quality = np.random.default_rng(seed).uniform(0.3, 1, 18)
     grouping = grouped(family(9, 6, 3, kinship=0.3, seed=seed)[0], quality, said=said)
     groups = {
-        person: {grouping.groups[f] for f in owners if owners[f] == person}
+        person: {grouping.groups[f] for f in assigned if assigned[f] == person}
         for person in range(1, 5)
     }
     assert all(len(own) <= 1 for own in groups.values())
     assert not groups[1] & groups[2]
     assert not groups[3] & groups[4]
     assert not any(grouping.groups[face] in groups[person] for face, person in rejected)
-    assert all(grouping.people[face] == person for face, person in owners.items() if person < 3)
+    assert all(grouping.people[face] == person for face, person in assigned.items() if person < 3)
 
 
 def test_ids_go_to_the_groups_that_keep_most_faces():

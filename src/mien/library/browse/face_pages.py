@@ -10,9 +10,9 @@ from mien.errors import NotFoundError
 from mien.library.arguments import Who
 from mien.library.browse.records import FaceCard, IgnoredCard, Page, Year
 from mien.library.db.naming import find_person
+from mien.library.db.pictures.vectors import load_faces
 from mien.library.db.session import stored_thresholds
 from mien.library.db.store import CONFIRMED, LIST, PRESENT, Store, listed
-from mien.library.db.vectors import load_faces
 
 SINGLE = """(person IS NULL AND id NOT IN (SELECT face FROM ignored) OR person IN (
     SELECT person FROM groups WHERE faces = 1 AND person NOT IN (SELECT person FROM people)))"""

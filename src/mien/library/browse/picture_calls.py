@@ -105,7 +105,7 @@ class Showing(Calls):
         """
         if stored := self._store.value("SELECT jpeg FROM portraits WHERE face = ?", face):
             return stored
-        from mien.library.db.portraits import portrait_of
+        from mien.library.db.pictures.portraits import portrait_of
 
         return portrait_of(self._store, face)
 

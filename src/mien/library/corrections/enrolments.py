@@ -75,11 +75,11 @@ def follow_photos(store: Store) -> list[Skipped]:
         by_source[one.source].add(one)
     remaining = set().union(*by_source.values()) - absent
     in_use = {one.source for one in remaining}
-    vouched = {one.face for one in remaining}
+    remaining_faces = {one.face for one in remaining}
     gone = [
         one
         for one in doubtful
-        if one in absent and one.person and one.face not in vouched
+        if one in absent and one.person and one.face not in remaining_faces
         if one.source in in_use or _has_folder(one)
     ]
     back = [one for one in doubtful if one.withdrawn_from and one not in absent]
@@ -108,7 +108,7 @@ def ended(store: Store, enrolment: Enrolment, why: str) -> Skipped:
 
 def _is_there(store: Store, enrolment: Enrolment) -> bool:
     """In its place, edited or not; moved within its source; or moved along with its folder."""
-    from mien.library.db.shots import with_versions
+    from mien.library.db.pictures.shots import with_versions
 
     path, source = (Path(os.fsdecode(one)) for one in (enrolment.path, enrolment.source))
     files = store.column(

@@ -11,11 +11,11 @@ from mien.library.corrections import statements
 from mien.library.corrections.person_corrections import bring_back
 from mien.library.db import naming
 from mien.library.db.history import Recording, step
+from mien.library.db.pictures.shots import with_versions
+from mien.library.db.pictures.vectors import load_faces
 from mien.library.db.precedence import are_apart, rejected_from
 from mien.library.db.session import stored_thresholds
-from mien.library.db.shots import with_versions
 from mien.library.db.store import CONFIRMED, LIST, PRESENT, Store, listed
-from mien.library.db.vectors import load_faces
 from mien.library.grouping.clusters import measure_clusters
 from mien.library.grouping.regrouping import regroup_nearby
 from mien.people.cores import side_of_moved

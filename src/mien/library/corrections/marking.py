@@ -6,10 +6,10 @@ from pathlib import Path
 from mien.errors import MienError, NotFoundError
 from mien.library.arguments import Who
 from mien.library.corrections.face_corrections import move_faces, person_or_new
-from mien.library.db.faces import StoredFace, add_box, store_face
 from mien.library.db.folders import as_indexed
 from mien.library.db.history import step
-from mien.library.db.places import Place, pair_places, places_of
+from mien.library.db.pictures.faces import StoredFace, add_box, store_face
+from mien.library.db.pictures.places import Place, pair_places, places_of
 from mien.library.db.session import Session
 from mien.library.db.store import CONFIRMED, Store
 from mien.media.images import Box, iou

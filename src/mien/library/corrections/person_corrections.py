@@ -7,8 +7,8 @@ from mien.library.arguments import Who
 from mien.library.corrections import statements
 from mien.library.db import naming
 from mien.library.db.history import step
+from mien.library.db.pictures.shots import with_versions
 from mien.library.db.precedence import identities, rejected_from
-from mien.library.db.shots import with_versions
 from mien.library.db.store import CONFIRMED, LIST, Store, listed
 from mien.library.grouping.clusters import measure_clusters
 from mien.library.grouping.regrouping import regroup_nearby
@@ -178,10 +178,10 @@ def _join(store: Store, source: int, target: int, *, as_shown: bool) -> None:
     statements.transfer(store, source, target)
     store.run("UPDATE people SET unmixed = 0 WHERE person = ? AND unmixed", target)
     if as_shown:
-        held = store.column(f"SELECT id FROM faces WHERE person = ? AND NOT {CONFIRMED}", target)
+        guesses = store.column(f"SELECT id FROM faces WHERE person = ? AND NOT {CONFIRMED}", target)
         is_named = naming.name_of(store, target)
         statements.anchor(
-            store, held if is_named else statements.faces_of(store, target), target, stated=True
+            store, guesses if is_named else statements.faces_of(store, target), target, stated=True
         )
     if refused:
         regroup_nearby(store, refused)

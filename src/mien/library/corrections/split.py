@@ -11,10 +11,10 @@ from mien.library.arguments import Who
 from mien.library.corrections import statements
 from mien.library.db import naming
 from mien.library.db.history import step
+from mien.library.db.pictures.shots import with_versions
+from mien.library.db.pictures.vectors import load_faces
 from mien.library.db.session import stored_thresholds
-from mien.library.db.shots import with_versions
 from mien.library.db.store import CONFIRMED, LIST, Store, listed
-from mien.library.db.vectors import load_faces
 from mien.library.grouping.clusters import refresh_questions
 from mien.library.records import Person
 from mien.people.splitting import split_faces

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from mien.library.db import naming
+from mien.library.db.pictures.shots import with_versions
+from mien.library.db.pictures.vectors import load_faces
 from mien.library.db.precedence import identities, verdict
 from mien.library.db.session import stored_thresholds
-from mien.library.db.shots import with_versions
 from mien.library.db.store import LIST, Store, listed
-from mien.library.db.vectors import load_faces
 from mien.people.cores import core_of
 
 
@@ -59,10 +59,10 @@ def move(store: Store, faces: Iterable[int], to: int | None) -> None:
     show_as(store, leaving, to)
     for person, known_as in groups.items():
         is_left = naming.name_of(store, person) or _has_faces(store, person)
-        heir = person if is_left else to
+        successor = person if is_left else to
         for other in known_as:
-            if heir not in (None, other) and not _is_anchored(store, other):
-                transfer(store, other, heir)
+            if successor not in (None, other) and not _is_anchored(store, other):
+                transfer(store, other, successor)
         if _is_spoken_of(store, person):
             pin(store, person)
 

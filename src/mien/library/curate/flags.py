@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from mien.library.curate.records import FlaggedFace, FlaggedPerson, Flags
+from mien.library.db.pictures.vectors import load_faces
 from mien.library.db.precedence import are_apart
 from mien.library.db.session import stored_thresholds
 from mien.library.db.store import NAMED, Store
-from mien.library.db.vectors import load_faces
 from mien.people.audit import Audit, Finding, audit_labels
 
 _PRESENT = "EXISTS (SELECT 1 FROM files WHERE picture = faces.picture AND NOT missing)"

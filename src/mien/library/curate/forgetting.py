@@ -14,12 +14,12 @@ from mien.library.arguments import Who
 from mien.library.db import history, naming
 from mien.library.db.folders import holds, veil_dropped
 from mien.library.db.opening import safety_copies
+from mien.library.db.pictures.shots import with_versions
+from mien.library.db.pictures.vectors import load_faces
 from mien.library.db.precedence import identities
 from mien.library.db.registry import STATEMENT_TABLES, TABLES
 from mien.library.db.session import Session, stored_thresholds
-from mien.library.db.shots import with_versions
 from mien.library.db.store import LIST, Store, listed
-from mien.library.db.vectors import load_faces
 from mien.library.grouping.clusters import measure_clusters
 from mien.library.metadata import importing
 from mien.library.metadata.forgetting import erase_mentions, exported_keys

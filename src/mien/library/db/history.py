@@ -32,7 +32,7 @@ class Recording:
     def share(self) -> None:
         """Repeat what was said so far in the other versions of its shots."""
         if self.store.value("SELECT 1 FROM versions LIMIT 1"):
-            from mien.library.db.shots import share_statements
+            from mien.library.db.pictures.shots import share_statements
 
             share_statements(self.store, self.number)
 

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from mien.errors import UnreadableFileError
 from mien.library.db.guard import is_indexed
+from mien.library.db.pictures.vectors import load_faces
 from mien.library.db.session import stored_thresholds
 from mien.library.db.store import CONFIRMED, LIST, Store, listed
-from mien.library.db.vectors import load_faces
 from mien.library.deliver.copies import CHANGED
 from mien.library.deliver.folders import places_of_people
 from mien.library.deliver.forms import Content, Form, converting

@@ -123,7 +123,7 @@ def shot_ids(store: Store, pictures: Iterable[int | None]) -> dict[int | None, i
         WHERE shot IN (SELECT shot FROM versions WHERE picture IN {LIST}) ORDER BY picture""",
         wanted,
     ):
-        from mien.library.db.shots import show_the_same  # it loads NumPy
+        from mien.library.db.pictures.shots import show_the_same  # it loads NumPy
 
         alike = (first for first in firsts[shot] if show_the_same(store, first, picture))
         ids[picture] = next(alike, picture)

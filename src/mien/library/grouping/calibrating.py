@@ -1,8 +1,8 @@
 """Keep the score of the library's model in the library."""
 
+from mien.library.db.pictures.vectors import load_faces
 from mien.library.db.session import store_thresholds
 from mien.library.db.store import Store
-from mien.library.db.vectors import load_faces
 from mien.models.base import GOOD_QUALITY
 from mien.models.catalogue import ModelChoice
 from mien.models.thresholds import Thresholds

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mien.library.db.pictures.vectors import load_faces, packed, unpacked
 from mien.library.db.session import stored_thresholds
 from mien.library.db.store import LIST, Store, listed
-from mien.library.db.vectors import load_faces, packed, unpacked
 from mien.models.base import GOOD_QUALITY, Vectors
 from mien.models.thresholds import Thresholds
 from mien.numeric.neighbours import nearest

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from mien.library.db.pictures.vectors import FaceTable
 from mien.library.db.precedence import Verdict
 from mien.library.db.store import Store
-from mien.library.db.vectors import FaceTable
 from mien.people.grouping.hints import Hints
 from mien.people.grouping.identities import Statements
 from mien.people.linkage import Rows
@@ -19,7 +19,7 @@ HANDOVER = 0.35  # seconds that tracks may overlap without having been seen toge
 
 def statements(said: Verdict, table: FaceTable) -> Statements:
     return Statements(
-        owners=dict(_by_row(table, list(said.people.items()))),
+        assigned=dict(_by_row(table, list(said.people.items()))),
         named=said.named,
         rejected=_by_row(table, sorted(said.rejected)),
         apart=sorted(said.apart),

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from mien.library.db import history, naming
+from mien.library.db.pictures.vectors import FaceTable, load_faces
 from mien.library.db.precedence import Verdict, verdict
 from mien.library.db.session import stored_thresholds
 from mien.library.db.store import LIST, Store, listed
-from mien.library.db.vectors import FaceTable, load_faces
 from mien.library.grouping import constraints
 from mien.library.grouping.clusters import (
     StoredClusters,

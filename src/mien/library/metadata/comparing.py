@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from mien.library.db import shots
+from mien.library.db.pictures import shots
 from mien.library.db.store import LIST, Store, listed
 from mien.library.metadata import mentions
 from mien.library.metadata.format_1 import assumed_mentions

@@ -4,8 +4,8 @@ That format kept, for each picture and not for each file, only the names that we
 imported (`echoes`): those of the last export, and those left behind by a replaced picture.
 """
 
-from mien.library.db import shots
-from mien.library.db.places import Place, places_of
+from mien.library.db.pictures import shots
+from mien.library.db.pictures.places import Place, places_of
 from mien.library.db.store import Store
 from mien.library.metadata.listed_names import Listed, is_sidecar
 from mien.library.metadata.mentions import Mention

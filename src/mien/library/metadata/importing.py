@@ -5,12 +5,12 @@ import os
 from pathlib import Path
 
 from mien.library.db import naming
-from mien.library.db.faces import add_box, delete_idle_boxes
 from mien.library.db.naming import name_key
-from mien.library.db.places import forgotten_places
+from mien.library.db.pictures.faces import add_box, delete_idle_boxes
+from mien.library.db.pictures.places import forgotten_places
+from mien.library.db.pictures.vectors import load_faces
 from mien.library.db.session import stored_thresholds
 from mien.library.db.store import CONFIRMED, Store
-from mien.library.db.vectors import load_faces
 from mien.library.metadata import mentions, namesakes, outside_corrections
 from mien.library.metadata.comparing import Comparison, compare
 from mien.library.metadata.listed_names import Listed
@@ -212,7 +212,7 @@ class _Import:
     def _tag(self, one: Listed, key: str) -> None:
         assert one.region
         store, face, guessed = self._store, one.face, one.region.guessed
-        held = store.value("SELECT name FROM tags WHERE face = ? AND NOT guessed", face)
+        tagged = store.value("SELECT name FROM tags WHERE face = ? AND NOT guessed", face)
         said = store.value(
             """SELECT name FROM people WHERE person IN (
                 SELECT person FROM assignments WHERE face = ?1
@@ -226,15 +226,15 @@ class _Import:
                 self._path, one.name, said, face,
             )  # fmt: skip
         is_copy = self._is_new_file and _is_copied(store, self._picture, os.fsencode(self._path))
-        if held is None or not (guessed or is_copy):
+        if tagged is None or not (guessed or is_copy):
             store.run(
                 "REPLACE INTO tags (face, name, key, guessed) VALUES (?, ?, ?, ?)",
                 face, one.name, key, guessed,
             )  # fmt: skip
-        elif name_key(held) != one.key and not guessed:
+        elif name_key(tagged) != one.key and not guessed:
             logger.warning(
                 "%s names a face %s, but a copy of it says %s. Kept %s.",
-                self._path, one.name, held, held,
+                self._path, one.name, tagged, tagged,
             )  # fmt: skip
 
     def _discreet(self, mention: Mention) -> Mention:

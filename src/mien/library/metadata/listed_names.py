@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mien.library.db.naming import LONGEST_NAME, name_key, tidy_name
-from mien.library.db.places import Place, forgotten_places, pair_places, places_of
+from mien.library.db.pictures.places import Place, forgotten_places, pair_places, places_of
 from mien.library.db.store import Store
 from mien.library.metadata.mentions import Mention, Role
 from mien.media.images import Box

@@ -7,7 +7,7 @@ Whatever another program changed since the last scan is left for the next scan t
 from typing import NamedTuple
 
 from mien.library.db.naming import name_key
-from mien.library.db.places import Place, pair_places, places_of
+from mien.library.db.pictures.places import Place, pair_places, places_of
 from mien.library.db.store import CONFIRMED
 from mien.library.metadata import namesakes, outside_corrections
 from mien.library.metadata.comparing import Comparison, last_said

@@ -3,7 +3,7 @@
 They now lie on the wrong faces, and importing one would confirm a face as someone else.
 """
 
-from mien.library.db import shots
+from mien.library.db.pictures import shots
 from mien.library.metadata import mentions
 from mien.library.metadata.comparing import Comparison
 from mien.library.metadata.listed_names import Listed

@@ -15,9 +15,9 @@ from mien.library.arguments import flat
 from mien.library.db.folders import exclude_from_scans, remembered_folders
 from mien.library.db.guard import refuse_indexed
 from mien.library.db.naming import find_person
+from mien.library.db.pictures.vectors import load_faces
 from mien.library.db.session import Session
 from mien.library.db.store import Store
-from mien.library.db.vectors import load_faces
 from mien.library.recognise.gallery import gallery_of
 from mien.library.recognise.said import Said, said_in_photo, said_in_video
 from mien.library.recognise.who import is_photo, listed_person

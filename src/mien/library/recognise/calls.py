@@ -126,7 +126,7 @@ class Identifying(Calls):
         ([1, 2, 3], (3, 128))
         """
         from mien.library.db.naming import find_person
-        from mien.library.db.vectors import load_faces
+        from mien.library.db.pictures.vectors import load_faces
         from mien.numeric.arrays import unit_rows
 
         store = self._store

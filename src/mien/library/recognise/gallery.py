@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from mien.library.db.pictures.vectors import load_faces
 from mien.library.db.session import Session, stored_thresholds
 from mien.library.db.store import CONFIRMED, LIST, NAMED, Store, listed
-from mien.library.db.vectors import load_faces
 from mien.library.grouping.constraints import HANDOVER
 from mien.models.base import GOOD_QUALITY, Face, Vectors
 from mien.people.gallery import Gallery, Match

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mien.library.db.faces import StoredFace
+from mien.library.db.pictures.faces import StoredFace
+from mien.library.db.pictures.vectors import load_faces
 from mien.library.db.precedence import verdict
 from mien.library.db.session import Session, stored_thresholds
 from mien.library.db.store import LIST, Store, listed
-from mien.library.db.vectors import load_faces
 from mien.library.scan.readings import Picture
 from mien.library.scan.shots.finder import FORGOTTEN, ShotFinder, picture_with_hash
 from mien.models.base import Face

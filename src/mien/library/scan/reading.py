@@ -10,7 +10,7 @@ from typing import NamedTuple
 import cv2
 import xxhash
 
-from mien.library.db.faces import StoredFace
+from mien.library.db.pictures.faces import StoredFace
 from mien.library.scan.readings import (
     PREVIEW_SIDE,
     THUMBNAIL_SIDE,

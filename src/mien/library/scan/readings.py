@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from mien.media.files.walk import Entry
 
 if TYPE_CHECKING:
-    from mien.library.db.faces import StoredFace
+    from mien.library.db.pictures.faces import StoredFace
     from mien.media.metadata.reader import Tags
     from mien.models.catalogue import ModelChoice
     from mien.parallel.failures import Failed

@@ -4,10 +4,10 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from mien.library.db import shots
-from mien.library.db.faces import StoredFace, store_face
 from mien.library.db.folders import stamp_of
-from mien.library.db.places import Place, forgotten_places, pair_places, places_of
+from mien.library.db.pictures import shots
+from mien.library.db.pictures.faces import StoredFace, store_face
+from mien.library.db.pictures.places import Place, forgotten_places, pair_places, places_of
 from mien.library.db.store import LIST, SPOKEN_OF, Store, listed
 from mien.library.metadata.importing import import_tags
 from mien.library.records import Skipped
@@ -124,7 +124,7 @@ def record_picture(store: Store, found: Picture, identity: str, picture: int | N
 
 def remeasure_arrays(store: Store, choice: ModelChoice) -> None:
     """Faces enrolled from arrays have no file, so a new model measures their portraits."""
-    from mien.library.db.portraits import portrait_of
+    from mien.library.db.pictures.portraits import portrait_of
     from mien.media.photo.reader import open_photo
     from mien.models.loading import load
     from mien.models.pipeline.finder import find_faces

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from mien.library.db.faces import StoredFace
+from mien.library.db.pictures.faces import StoredFace
 from mien.library.scan.readings import Picture
 from mien.models.catalogue import ModelChoice
 from mien.models.loading import load

@@ -24,7 +24,7 @@ class Region(NamedTuple):
 
     name: str
     box: Box  # in upright pixels
-    guessed: bool = False  # mien wrote this name, and nobody has vouched for it
+    guessed: bool = False  # mien wrote this name, and nobody has confirmed it
     namesake: str = ""  # mien's mark for which of several people with this name it is
 
 

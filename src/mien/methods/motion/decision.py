@@ -15,7 +15,9 @@ from mien.methods.motion.stacks import distances, medians, over_time, peaks, sig
 Weights: TypeAlias = Mapping[str, float]  # for each sign, and for BIAS
 
 BIAS = "bias"
-WEIGHTS_FILE = Path(__file__).with_name("weights.json")  # from `benchmarks/motion_fitting.py`
+WEIGHTS_FILE = Path(__file__).with_name(
+    "weights.json"
+)  # from `benchmarks/videos/motion_fitting.py`
 
 _LEAST_FIND = 0.08
 _LEAST_FIND_SHAKEN = 0.65  # so much more under a camera that shakes wildly

@@ -14,7 +14,7 @@ _FACES_TO_EXCUSE_A_COLLAGE = 20
 class Statements:
     """What binds a grouping. Faces are row numbers; people are ids."""
 
-    owners: Mapping[int, int] = field(default_factory=dict)  # face: the person it was given to
+    assigned: Mapping[int, int] = field(default_factory=dict)  # face: the person it was given to
     named: Collection[int] = ()
     rejected: Collection[tuple[int, int]] = ()  # (face, person that it is not)
     apart: Collection[tuple[int, int]] = ()  # two people who are not the same
@@ -54,7 +54,7 @@ class Identities:
             self._editable(face).scenes.add(scene)
         for face, person in said.rejected:
             self._editable(face).banned.add(person)
-        for face, person in said.owners.items():
+        for face, person in said.assigned.items():
             self._unite(self.root(face), self.root(self.node_of(person)))
         for person, other in said.apart:
             self._editable(self.root(self.node_of(person))).banned.add(other)

@@ -51,7 +51,7 @@ class _Stages:
         self._vectors, spread, self._blank = thresholds.fit(faces.vectors)
         self._is_good = (faces.quality >= GOOD_QUALITY) & ~self._blank
         self._good = np.flatnonzero(self._is_good)
-        self._owned = np.array(list(faces.said.owners), int)
+        self._assigned = np.array(list(faces.said.assigned), int)
         self._start_from(np.arange(len(self._vectors)))
         labels, measured = self._first_pass(crowd.people if crowd else 0)
         crowd = crowd or measured
@@ -99,7 +99,7 @@ class _Stages:
     def settle(self) -> bool:
         """Move the faces that fit another person's cluster better. Returns whether any moved."""
         clusters, found, before = self._clusters, self._found(), self._clusters.labels
-        found = found[(clusters.sizes[found] > 1) | np.isin(found, before[self._owned])]
+        found = found[(clusters.sizes[found] > 1) | np.isin(found, before[self._assigned])]
         reach = self._threshold - _RIVAL_REACH * self._unit
         first, second, _ = clusters.neighbours(found, found, reach, k=4)
         differ = self.identities.roots(first) != self.identities.roots(second)
@@ -107,7 +107,7 @@ class _Stages:
             self._vectors,
             clusters,
             self._evidence,
-            np.setdiff1d(self._good[clusters.sizes[before[self._good]] > 1], self._owned),
+            np.setdiff1d(self._good[clusters.sizes[before[self._good]] > 1], self._assigned),
             self._faces.scenes,
             (first[differ], second[differ]),
             self._threshold,
@@ -131,7 +131,7 @@ class _Stages:
     def stay_with_previous(self) -> None:
         """Keep a cluster with the person it was shown as, unless it is now clearly unlike them."""
         faces, clusters, identities = self._faces, self._clusters, self.identities
-        spoken_of = set(faces.said.owners.values())
+        spoken_of = set(faces.said.assigned.values())
         if faces.previous is None or not spoken_of:
             return
         rows = np.flatnonzero(np.isin(faces.previous, list(spoken_of)) & self._is_good)
@@ -143,9 +143,9 @@ class _Stages:
             for (cluster, person), share in shares.items()
             if 2 * share > clusters.sizes[cluster] and not identities.person(cluster)
         }
-        owned = np.intersect1d(self._found(), clusters.labels[self._owned])
+        assigned_clusters = np.intersect1d(self._found(), clusters.labels[self._assigned])
         floor = self._threshold - _LOYALTY * self._unit
-        near = clusters.neighbours(np.array(list(wanted), int), owned, floor)
+        near = clusters.neighbours(np.array(list(wanted), int), assigned_clusters, floor)
         for cluster, other, similarity in by_similarity(near):
             if wanted[cluster] in identities.known(other).people and not identities.person(cluster):
                 identities.join(cluster, other, similarity)
@@ -154,7 +154,7 @@ class _Stages:
         """Give each poor or lone face to one cluster at most. Returns those that found one."""
         clusters, identities = self._clusters, self.identities
         is_free = (clusters.sizes[clusters.labels] == 1) & ~self._blank
-        free = np.setdiff1d(np.flatnonzero(is_free), self._owned)
+        free = np.setdiff1d(np.flatnonzero(is_free), self._assigned)
         loose = free[[identities.size(face) == 1 for face in free.tolist()]]
         attached = LooseFaces(
             clusters, identities, self._faces.previous, self._threshold, self._unit, is_whole

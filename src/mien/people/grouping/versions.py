@@ -16,13 +16,13 @@ class Versions:
     """
 
     def __init__(self, faces: Faces, numbers: Rows) -> None:
-        owners = np.zeros(len(numbers), np.int64)
-        owners[list(faces.said.owners)] = list(faces.said.owners.values())
-        order = np.lexsort((-faces.quality, owners == 0, numbers))
+        assigned = np.zeros(len(numbers), np.int64)
+        assigned[list(faces.said.assigned)] = list(faces.said.assigned.values())
+        order = np.lexsort((-faces.quality, assigned == 0, numbers))
         chosen = order[np.searchsorted(numbers[order], numbers)]
-        differs = (owners != 0) & (owners != owners[chosen])
+        differs = (assigned != 0) & (assigned != assigned[chosen])
         for face, person in faces.said.rejected:
-            differs[face] |= owners[chosen[face]] == person
+            differs[face] |= assigned[chosen[face]] == person
         chosen[differs] = np.flatnonzero(differs)
         self._faces = faces
         self._rows, self._places = np.unique(chosen, return_inverse=True)
@@ -31,7 +31,7 @@ class Versions:
         faces, rows, place = self._faces, self._rows, self._places.tolist()
         said = replace(
             faces.said,
-            owners={place[face]: person for face, person in faces.said.owners.items()},
+            assigned={place[face]: person for face, person in faces.said.assigned.items()},
             rejected=sorted({(place[face], person) for face, person in faces.said.rejected}),
         )
         hints = Hints(

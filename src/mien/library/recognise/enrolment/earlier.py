@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mien.datasets.class_list import label_key
 from mien.library.corrections.enrolments import Enrolment, ended, enrolments, withdraw
-from mien.library.db.shots import with_versions
+from mien.library.db.pictures.shots import with_versions
 from mien.library.db.store import LIST, Store, listed
 from mien.library.recognise.enrolment.faces import Example
 from mien.library.recognise.enrolment.sources import Filed, Roll

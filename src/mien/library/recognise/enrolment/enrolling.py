@@ -113,7 +113,7 @@ class _Enrolling:
             if face is None or face not in spoken_of:
                 still_open.append(replace(example, face=face))
             elif person and spoken_of[face] == person:
-                still_open.append(replace(example, face=face, is_vouched=True))
+                still_open.append(replace(example, face=face, is_confirmed=True))
             else:
                 self._chooser.skipped[example] = _overruled(example.who)
         return still_open

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
+from mien.library.db.pictures.vectors import load_faces
 from mien.library.db.session import stored_thresholds
 from mien.library.db.store import CONFIRMED, LIST, Store, listed
-from mien.library.db.vectors import load_faces
 from mien.library.recognise.enrolment.sources import Filed
 from mien.library.records import Skipped
 from mien.models.base import Vectors
@@ -30,7 +30,7 @@ _ERASED = "a face in it was erased with `forget`"
 class Example:
     """A picture that is said to show someone.
 
-    `face` is the one that was enrolled before, and `is_vouched` that the user has since agreed.
+    `face` is the one that was enrolled before, and `is_confirmed` that the user has since agreed.
     """
 
     who: Filed
@@ -39,11 +39,11 @@ class Example:
     picture: int
     numbered: Filed | None = None
     face: int | None = None
-    is_vouched: bool = False
+    is_confirmed: bool = False
 
 
 class FaceChooser:
-    """Judges examples. Those that it leaves out go into `skipped`, and doubts into `warnings`."""
+    """Judges examples. Those that it leaves out go into `skipped`, and remarks into `warnings`."""
 
     def __init__(self, store: Store, examples: Sequence[Example]) -> None:
         self._store, self._thresholds = store, stored_thresholds(store)
@@ -120,7 +120,7 @@ class FaceChooser:
         flagged = {examples[photos[flag.row]] for flag in audit.flags}
         for who, own in by_person(examples).items():
             wrong = [example for example in own if example in flagged]
-            if any(example.is_vouched for example in wrong):  # the majority is the stranger
+            if any(example.is_confirmed for example in wrong):  # the majority is the stranger
                 wrong = self._unlike_the_vouched(own)
             self.skipped |= dict.fromkeys(wrong, f"does not look like {who}")
         paths = {labels[example.who]: example.path for example in reversed(examples)}
@@ -133,12 +133,12 @@ class FaceChooser:
 
     def _unlike_the_vouched(self, own: list[Example]) -> list[Example]:
         vectors, verify = self._table.vectors, self._thresholds.verify
-        vouched = vectors[[row for one in own if one.is_vouched for row in self._rows_of(one)]]
+        confirmed = vectors[[row for one in own if one.is_confirmed for row in self._rows_of(one)]]
         return [
             one
             for one in own
             if not one.face
-            and self._thresholds.scores(vectors[self._rows_of(one)], vouched).max() < verify
+            and self._thresholds.scores(vectors[self._rows_of(one)], confirmed).max() < verify
         ]
 
     def _confirmed_vectors(self, person: int | None, besides: Sequence[Example]) -> list[Vectors]:
@@ -190,10 +190,10 @@ class FaceChooser:
 
         who, rows = own[0].who, rows[:_MOST_COMPARED]
         if not known and self._table.quality[rows].max() < _CLEAR:
-            doubt = (
+            warning = (
                 f"{who} has no clear portrait, and will often be missed; add a larger, frontal one"
             )
-            self.warnings.append(Skipped(own[0].path, doubt))
+            self.warnings.append(Skipped(own[0].path, warning))
         vectors = np.concatenate([self._table.vectors[rows], *known])
         if len(vectors) == 1:
             return
@@ -202,10 +202,10 @@ class FaceChooser:
         _, parts = connected_components(alike, directed=False)
         main = parts[-1] if known else np.bincount(parts).argmax()
         if strays := [one for one, part in zip(own, parts, strict=False) if part != main]:
-            doubt = (
+            warning = (
                 f"it looks like a different person from {who}'s other photos; if so, take one out"
             )
-            self.warnings += [Skipped(one.path, doubt) for one in strays]
+            self.warnings += [Skipped(one.path, warning) for one in strays]
 
 
 def by_person(examples: Sequence[Example]) -> dict[Filed, list[Example]]:

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable
 from mien.datasets.class_list import label_key
 from mien.library.corrections.enrolments import Enrolment
 from mien.library.db import naming
+from mien.library.db.pictures.vectors import load_faces
 from mien.library.db.session import stored_thresholds
 from mien.library.db.store import CONFIRMED, LIST, Store, listed
-from mien.library.db.vectors import load_faces
 from mien.library.recognise.enrolment.sources import Filed
 
 _MOST_COMPARED = 200  # of a namesake's faces

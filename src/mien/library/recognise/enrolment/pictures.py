@@ -8,8 +8,8 @@ import numpy as np
 import xxhash
 
 from mien.errors import UnreadableFileError
-from mien.library.db.faces import StoredFace
 from mien.library.db.folders import as_remembered
+from mien.library.db.pictures.faces import StoredFace
 from mien.library.recognise.enrolment.faces import Example
 from mien.library.recognise.enrolment.sources import Given, Roll
 from mien.library.records import Skipped

@@ -127,7 +127,7 @@ def _from_folder(path: Path) -> Roll:
 def _from_list(path: Path) -> Roll:
     table = read_class_list(path)
     roll, find = Roll(source=path), table.photo_finder()
-    roll.warnings += [Skipped(path, table.doubt)] if table.doubt else []
+    roll.warnings += [Skipped(path, table.warning)] if table.warning else []
     for row in table.rows:
         place = None if row.problem else find(row)
         photos = [one for one in expanded(filter(None, [place])) if kind_of(one.name) == "photo"]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mien.library.db.faces import StoredFace
+from mien.library.db.pictures.faces import StoredFace
 from mien.library.db.store import SPOKEN_FACES, Store
 from mien.library.scan.readings import THUMBNAIL_SIDE, Picture
 from mien.library.scan.shots import edits

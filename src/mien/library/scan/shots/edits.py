@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from mien.library.db.faces import StoredFace
-from mien.library.db.shots import Move
+from mien.library.db.pictures.faces import StoredFace
+from mien.library.db.pictures.shots import Move
 from mien.library.scan.readings import PREVIEW_SIDE, Picture
 from mien.library.scan.shots.portraits import compare_portraits
 from mien.library.scan.shots.thumbnails import (

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mien.library.db.pictures.vectors import unpacked
 from mien.library.db.store import Store
-from mien.library.db.vectors import unpacked
 
 _BITS = 128
 _MOST_BITS_APART = 43  # a cosine of 0.7 gives 32 on average, and strangers 60

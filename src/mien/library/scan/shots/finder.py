@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from mien.library.db.faces import StoredFace
-from mien.library.db.places import Place, forgotten_places, pair_places, places_of
-from mien.library.db.shots import Move, moved_box, moves_to_versions, size_of
+from mien.library.db.pictures.faces import StoredFace
+from mien.library.db.pictures.places import Place, forgotten_places, pair_places, places_of
+from mien.library.db.pictures.shots import Move, moved_box, moves_to_versions, size_of
+from mien.library.db.pictures.vectors import unpacked
 from mien.library.db.store import LIST, SPOKEN_FACES, Store, listed
-from mien.library.db.vectors import unpacked
 from mien.library.scan.readings import Picture
 from mien.library.scan.shots import edits
 from mien.library.scan.shots.bare_pictures import BarePictures

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from mien.library.db import shots
 from mien.library.db.history import copy_history
-from mien.library.db.places import forgotten_places, pair_places, places_of
+from mien.library.db.pictures import shots
+from mien.library.db.pictures.places import forgotten_places, pair_places, places_of
 from mien.library.db.store import SPOKEN_OF, Store
 from mien.library.scan.readings import Picture
 from mien.library.scan.shots.file_clues import FileClues
@@ -32,14 +32,14 @@ def link(
     sources = list(_whole_shots(store, versions))
     for other, move in versions:
         shots.join_shots(store, picture, other, move)
-    heirs: dict[int, int] = {}
+    origins: dict[int, int] = {}
     for source in sources:
-        heirs = _join_faces(store, picture, new, source) | heirs
+        origins = _join_faces(store, picture, new, source) | origins
     for version in shots.moves_to_versions(store, picture):
         spoken = f"SELECT id FROM faces WHERE picture = ? AND {SPOKEN_OF}"
         for face in store.column(spoken, version):
-            heirs |= dict.fromkeys(shots.complete_versions(store, face), face)
-    copy_history(store, heirs)
+            origins |= dict.fromkeys(shots.complete_versions(store, face), face)
+    copy_history(store, origins)
     for other, move in sorted(sources, key=lambda source: source.picture != replaces):
         _carry_tags(store, picture, other, is_replaced=other == replaces)
         if len(moved_places(places := places_of(store, other), move, new)) == len(places):

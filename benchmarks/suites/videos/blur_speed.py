@@ -10,8 +10,8 @@ import numpy as np
 
 from benchmarks.peers import peer_python
 from benchmarks.report import Table
-from benchmarks.suites.blur import is_uncovered
-from benchmarks.suites.tracker import CLIPS
+from benchmarks.suites.methods.tracker import CLIPS
+from benchmarks.suites.videos.blur import is_uncovered
 from benchmarks.timing import mien, timed
 from mien.media.video.reader import open_video
 from tests.support.videos import write_video

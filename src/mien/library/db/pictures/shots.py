@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from mien.library.db.faces import add_box
-from mien.library.db.places import Place, is_forgotten, pair_places, places_of
+from mien.library.db.pictures.faces import add_box
+from mien.library.db.pictures.places import Place, is_forgotten, pair_places, places_of
 from mien.library.db.registry import STATEMENT_TABLES
 from mien.library.db.store import LIST, SPOKEN_OF, Store, listed
 from mien.media.images import Box, overlap

@@ -11,9 +11,9 @@ import av
 import cv2
 import numpy as np
 
-from benchmarks.composed_videos import compose, portrait_pairs, schedule
 from benchmarks.report import Table
 from benchmarks.timing import Run, mien
+from benchmarks.videos.composed_videos import compose, portrait_pairs, schedule
 from mien.media.video.reader import open_video
 from mien.models import downloads
 from mien.models.catalogue import published_file

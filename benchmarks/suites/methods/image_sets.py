@@ -9,8 +9,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from benchmarks.composed_videos import compose, schedule
 from benchmarks.report import Table
+from benchmarks.videos.composed_videos import compose, schedule
 from mien.media.photo.reader import as_photo
 from mien.methods import ImageSetClassifier
 from mien.models.base import FaceModel

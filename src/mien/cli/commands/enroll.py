@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from mien.cli.commands.scan import Jobs, print_report
 from mien.cli.common import AsJson, open_library, progress_bars, say
-from mien.cli.scan import Jobs, print_report
 from mien.wording import counted
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.motion_scores import mask_score, true_masks
-from benchmarks.parallax_clips import clip, with_parallax
 from benchmarks.report import Table
+from benchmarks.videos.motion_scores import mask_score, true_masks
+from benchmarks.videos.parallax_clips import clip, with_parallax
 from mien.media.video.reader import open_video
 from mien.methods import segment_motion
 

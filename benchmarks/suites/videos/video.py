@@ -8,7 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.composed_videos import (
+from benchmarks.report import Table
+from benchmarks.suites.methods.tracker import CLIPS
+from benchmarks.suites.videos.video_speed import repeated, scan_cost
+from benchmarks.videos.composed_videos import (
     STYLES,
     compose,
     portrait_pairs,
@@ -16,9 +19,6 @@ from benchmarks.composed_videos import (
     schedule,
     turning_and_passed,
 )
-from benchmarks.report import Table
-from benchmarks.suites.tracker import CLIPS
-from benchmarks.suites.video_speed import repeated, scan_cost
 from mien import Library
 from mien.media.video.reader import open_video
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from mien.library.db.pictures.vectors import packed
 from mien.library.db.store import SPOKEN_OF, Store
-from mien.library.db.vectors import packed
 from mien.library.records import PixelBox
 from mien.media.images import Box, whole_pixels
 from mien.models.base import Face

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 import mien
 from benchmarks.faces.embedded import face_set
 from benchmarks.report import Table
-from benchmarks.suites.tracker import CLIPS
+from benchmarks.suites.methods.tracker import CLIPS
 from benchmarks.timing import thrice
 from mien.media.video.reader import open_video
 from mien.models.loading import load_model

@@ -8,9 +8,9 @@ from typing import Any
 import cv2
 import numpy as np
 
-from benchmarks import steadiness
-from benchmarks.motion_scores import SETS, mask_score, true_masks
 from benchmarks.report import Table
+from benchmarks.videos import steadiness
+from benchmarks.videos.motion_scores import SETS, mask_score, true_masks
 from mien.media.video.reader import open_video
 from mien.methods import segment_motion
 from mien.methods.motion.flow import (

@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 
 from benchmarks.aligned_splits import AlignedSet
-from benchmarks.motion_scores import SETS, mask_score, true_masks
 from benchmarks.report import Table
+from benchmarks.videos.motion_scores import SETS, mask_score, true_masks
 from mien.media.video.reader import open_video
 from mien.methods import AdaptiveBlockClassifier, QuadTreeClassifier, QuadTreeEnsemble
 from mien.methods.few_shot import quadtree_hierarchy

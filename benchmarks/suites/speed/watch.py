@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.report import Table
-from benchmarks.synthetic import fill_library
+from benchmarks.synthetic import copy_large_library
 from mien import Library
 
 _FACES = int(os.environ.get("MIEN_BENCHMARK_FACES", "1000000"))
@@ -54,7 +54,7 @@ def _watching(library: Path, folder: Path) -> Iterator[subprocess.Popen[bytes]]:
 
 def _new_photo(data: Path, scratch: Path) -> tuple[str, str]:
     """From the end of the copy until the scan reports, by when the face is grouped and findable."""
-    fill_library(library := scratch / "large.mien", _FACES, _FACES // 20, portraits=False)
+    copy_large_library(library := scratch / "large.mien", _FACES, _FACES // 5)
     (folder := scratch / "inbox").mkdir()
     seconds = []
     with _watching(library, folder) as watcher:

@@ -12,7 +12,7 @@ import mien
 from benchmarks import timing
 from benchmarks.large_photos import pasted_lfw
 from benchmarks.report import Table
-from benchmarks.synthetic import fill_library
+from benchmarks.synthetic import copy_large_library, fill_library
 
 _FACES, _PEOPLE = 10**6, 200_000
 _UNCHANGED = 100_000
@@ -24,7 +24,7 @@ def run(data: Path) -> Iterator[Table]:
         yield _alone(data, scratch)
         small, large = scratch / "small/a.mien", scratch / "large/a.mien"
         fill_library(small, _FACES // 1000, _PEOPLE // 1000)
-        fill_library(large, _FACES, _PEOPLE)
+        copy_large_library(large, _FACES, _PEOPLE)
         yield from _with_libraries(data, small, large)
 
 

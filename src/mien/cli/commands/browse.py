@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from mien.cli.commands.export import Jpeg, MaxSize, Within, print_exported
 from mien.cli.common import (
     AsJson,
     clock,
@@ -17,7 +18,6 @@ from mien.cli.common import (
     progress_bars,
     say,
 )
-from mien.cli.export import Jpeg, MaxSize, Within, print_exported
 from mien.wording import counted, listing
 
 if TYPE_CHECKING:

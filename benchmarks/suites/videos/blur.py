@@ -11,7 +11,7 @@ import numpy as np
 
 import mien
 from benchmarks.report import Table
-from benchmarks.suites.tracker import CLIPS
+from benchmarks.suites.methods.tracker import CLIPS
 from mien import blur
 from mien.media.images import iou
 from mien.media.photo.reader import as_photo

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import steadiness
 from benchmarks.report import Table
 from benchmarks.timing import mien, timed
+from benchmarks.videos import steadiness
 from mien.media.video.reader import open_video
 from mien.media.video.writer import X264_OPTIONS
 

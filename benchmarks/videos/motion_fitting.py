@@ -1,4 +1,4 @@
-"""Fit the weights of the signs of motion: `python -m benchmarks.motion_fitting DATA`."""
+"""Fit the weights of the signs of motion: `python -m benchmarks.videos.motion_fitting DATA`."""
 
 import json
 import sys
@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from scipy.optimize import minimize
 
-from benchmarks.motion_scores import SETS, true_masks
-from benchmarks.parallax_clips import clip
+from benchmarks.videos.motion_scores import SETS, true_masks
+from benchmarks.videos.parallax_clips import clip
 from mien.media.video.reader import open_video
 from mien.methods.motion.cues import Cues
 from mien.methods.motion.decision import BIAS, WEIGHTS_FILE, Weights, weighed

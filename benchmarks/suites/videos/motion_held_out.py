@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.motion_fitting import Clip, clips, fit
-from benchmarks.motion_scores import SETS, mask_score
 from benchmarks.report import Table
+from benchmarks.videos.motion_fitting import Clip, clips, fit
+from benchmarks.videos.motion_scores import SETS, mask_score
 from mien.methods.motion.decision import Weights, chance_of_motion
 from mien.methods.motion.stream import outline
 

@@ -1,0 +1,1 @@
+"""The accuracy of finding, grouping and naming faces."""

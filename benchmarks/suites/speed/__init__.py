@@ -1,0 +1,1 @@
+"""Times of commands, calls and the page."""

@@ -1,0 +1,1 @@
+"""Faces and motion in videos, and hiding faces."""

@@ -1,0 +1,1 @@
+"""Clips with known answers, and measures for them."""
