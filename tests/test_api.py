@@ -1,3 +1,4 @@
+import dataclasses
 import inspect
 import io
 import json
@@ -61,8 +62,9 @@ def test_a_heic_upload_needs_no_file(collins):
 
 
 def test_verify_says_which_pair_matched():
-    first, second = mien.verify(photo(0, 1, 2), photo(1, 3, shot=5)).pair
-    assert (first.box[0] // 160, second.box[0] // 160) == (1, 0)
+    result = mien.verify(photo(0, 1, 2), photo(1, 3, shot=5))
+    first, second = json.loads(json.dumps(dataclasses.asdict(result)))["boxes"]
+    assert (first[0] // 160, second[0] // 160) == (1, 0)
 
 
 def test_boxes_alone_and_a_least_size():

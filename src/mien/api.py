@@ -9,6 +9,7 @@ from typing import Literal, overload
 import numpy as np
 
 from mien.errors import MienError, NoFaceError, UnreadableFileError
+from mien.media.images import Box
 from mien.media.photo.reader import PhotoSource, as_photo
 from mien.models.base import Detection, Face, FaceModel
 from mien.models.embeddings import Embeddings, FaceLike
@@ -32,15 +33,15 @@ class Comparison:
     threshold : float
     faces : tuple of two int
         How many faces each side had.
-    pair : tuple of two Face, or None
-        From `verify`: the face in each photo that gave the score.
+    boxes : tuple of two boxes, or None
+        From `verify`: where the face that gave the score is in each photo.
     """
 
     same: bool
     score: float
     threshold: float
     faces: tuple[int, int] = field(default=(1, 1), repr=False)
-    pair: tuple[Face, Face] | None = field(default=None, repr=False, compare=False)
+    boxes: tuple[Box, Box] | None = field(default=None, repr=False, compare=False)
 
     def __bool__(self) -> bool:
         return self.same
@@ -143,7 +144,7 @@ def verify(
     Returns
     -------
     Comparison
-        Its `pair` holds the two faces.
+        Its `boxes` say where the two faces are.
 
     Raises
     ------
@@ -157,8 +158,8 @@ def verify(
     scores = loaded.thresholds.scores(Embeddings.of(first).vectors, Embeddings.of(second).vectors)
     row, column = divmod(int(scores.argmax()), len(second))
     score, threshold = float(scores.max()), loaded.thresholds.verify
-    counts, pair = (len(first), len(second)), (first[row], second[column])
-    return Comparison(score >= threshold, score, threshold, counts, pair)
+    counts, boxes = (len(first), len(second)), (first[row].box, second[column].box)
+    return Comparison(score >= threshold, score, threshold, counts, boxes)
 
 
 def compare(

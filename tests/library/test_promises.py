@@ -9,7 +9,7 @@ from itertools import combinations, product
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, Phase, note, settings
+from hypothesis import HealthCheck, Phase, assume, note, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -22,6 +22,7 @@ from hypothesis.stateful import (
 from PIL import Image
 
 from mien import Library, MienError
+from mien.library.db.pictures.shots import with_versions
 from tests.support.drawn import photo
 from tests.support.library import EXECUTOR, Album
 from tests.support.tags import elsewhere, names_in
@@ -86,7 +87,7 @@ class Evenings(RuleBasedStateMachine):
     def shoot(self, folder, *people):
         self.count += 1
         shot = f"{'pair' if len(people) > 1 else 'shot'}{self.count}"
-        self.album.save(Path(folder, f"{shot}-0.jpg"), photo(*people, shot=self.count))
+        return self.album.save(Path(folder, f"{shot}-0.jpg"), photo(*people, shot=self.count))
 
     def new_name(self, file):
         self.count += 1
@@ -132,8 +133,11 @@ class Evenings(RuleBasedStateMachine):
 
     @rule(person=st.integers(0, 3))
     def add_photo(self, person):
-        self.shoot("", person)
+        path = self.shoot("", person)
         self.album.scan()
+        # All shots of a person are made from one drawing, so one may truly be an edit of another.
+        faces = [face.id for face in self.library.faces(path)]
+        assume(len(faces) == len(with_versions(self.library._store, faces)) == 1)
 
     @rule(number=PICK, copy=st.booleans())
     def move_or_copy(self, number, copy):

@@ -5,6 +5,8 @@ import re
 from collections import Counter
 
 import pytest
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from mien.wording import in_the_past
 from tests.support.review import all_said, idle, set_apart, visit
@@ -164,12 +166,10 @@ def test_the_library_holds_what_the_page_said(album, server, page, seed):
     assert {text: count for text, count in standing.items() if count} == {}
     assert len(history) >= 5
 
-    # Nothing was done that no gesture asked for. The narrowest patterns are used up first.
-    allowed.sort(key=lambda pattern: "Kept" in pattern)
-    for text in said:
-        fitting = [pattern for pattern in allowed if re.match(pattern, text)]
-        assert fitting, text
-        allowed.remove(fitting[0])
+    # Nothing was done that no gesture asked for: each message has a pattern of its own.
+    fits = csr_array([[bool(re.match(pattern, text)) for pattern in allowed] for text in said])
+    matched = maximum_bipartite_matching(fits, perm_type="column")
+    assert [text for text, pattern in zip(said, matched, strict=True) if pattern < 0] == []
 
     for outcome in history:
         after = state_of(album.library)

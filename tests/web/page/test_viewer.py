@@ -143,7 +143,9 @@ def test_back_closes_the_viewer_and_keeps_the_search(family, server, page):
     assert page.url == search
 
     tiles(page).last.click()
+    expect(page.locator("button.box")).to_be_visible()
     page.keyboard.press("Escape")
+    expect(page.locator(".viewer")).to_have_count(0)
     page.go_back()  # with the viewer closed, one Back leaves the search
     expect(page.get_by_text("Whom are you looking for?")).to_be_visible()
 

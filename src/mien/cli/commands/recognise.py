@@ -26,7 +26,7 @@ def verify(context: typer.Context, a: Path, b: Path, as_json: AsJson = False) ->
     from mien import api
 
     result = api.verify(a, b, model=context.obj.model, models=context.obj.models)
-    boxes = [face.box for face in result.pair or ()]
+    boxes = result.boxes or ()
     if result.faces != (1, 1):
         say(
             "The photos show {} and {} faces; the best-matching pair is at {} and {}.".format(

@@ -44,8 +44,8 @@ class Auditing(Calls):
 
         Examples
         --------
-        >>> library.name(1, "Grace").name
-        'Grace'
+        >>> library.name(1, "Grace")
+        1
         >>> library.audit().photos
         []
         """

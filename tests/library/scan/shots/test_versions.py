@@ -203,6 +203,20 @@ class TestForgetting:
         edit(party, EDITS["turned"], album.folder / "export.jpg")
         assert album.scan().faces == 0
 
+    def test_nor_where_that_picture_has_another_face(self, album, party):
+        pair = album.save("pair.jpg", snapshot(0, 1, shot=51))
+        album.scan()
+        album.library.forget("Ada")
+        album.library.ignore(album.face("pair.jpg").id)
+        store = album.library._store
+        for picture, grey in store.rows("SELECT id, thumbnail FROM pictures"):
+            cells = np.frombuffer(grey, np.uint8)
+            bits = (cells > np.median(cells)).tobytes()
+            store.run("UPDATE pictures SET thumbnail = ? WHERE id = ?", bits, picture)
+        edit(pair, EDITS["turned"], pair)
+        album.scan()
+        assert album.library.faces() == []
+
     def test_someone_else_before_the_same_wall_stays(self, album, party):
         album.library.forget("Ada")
         album.save("next.jpg", snapshot(1, shot=50))

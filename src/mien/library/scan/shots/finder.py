@@ -156,7 +156,8 @@ class ShotFinder:
         for picture, face, after in self._similar_faces(new):
             if picture in known or not (old := self._outline(picture)).thumbnail:
                 continue
-            compared.add(picture)
+            if max(old.thumbnail) > 1:  # one bit a cell, from format 1, is judged only whole
+                compared.add(picture)
             # Most similar faces come from one camera. Ruling them out early keeps a scan quick.
             is_same_size = sorted(old.size) == sorted(new.size)
             is_expected = clues.suggest_edit(store, picture, is_same_size)
