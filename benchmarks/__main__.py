@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from benchmarks import suites
+from benchmarks.headlines import headlines
 
 
 def main() -> None:
@@ -23,6 +24,8 @@ def main() -> None:
             print(f"## {table.name}\n\n{table.markdown()}", flush=True)
             if arguments.write:
                 table.write_to_docs()
+    for table in headlines() if arguments.write else ():
+        table.write_to_docs()
 
 
 if __name__ == "__main__":

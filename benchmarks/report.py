@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-DOCS = Path(__file__).parent.parent / "docs"
+ROOT = Path(__file__).parent.parent
 
 
 @dataclass(frozen=True)
@@ -21,12 +21,20 @@ class Table:
         return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
 
     def write_to_docs(self) -> None:
-        place = re.compile(rf"(<!-- table: {re.escape(self.name)} -->\n).*?(<!-- end -->)", re.S)
-        for page in DOCS.rglob("*.md"):
-            text, count = place.subn(
-                lambda found: found[1] + self.markdown() + found[2], page.read_text("utf-8")
-            )
-            if count:
-                page.write_text(text, "utf-8")
-                return
-        raise SystemExit(f"No page under docs/ has a place for the table {self.name!r}.")
+        page, place = _find(self.name)
+        text = place.string
+        page.write_text(text[: place.start(1)] + self.markdown() + text[place.end(1) :], "utf-8")
+
+    @classmethod
+    def read_from_docs(cls, name: str) -> "Table":
+        lines = _find(name)[1][1].splitlines()
+        headings, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in lines)
+        return cls(name, headings, rows)
+
+
+def _find(name: str) -> tuple[Path, re.Match[str]]:
+    place = re.compile(rf"<!-- table: {re.escape(name)} -->\n(.*?)<!-- end -->", re.S)
+    for page in ROOT / "README.md", *ROOT.glob("docs/**/*.md"):
+        if found := place.search(page.read_text("utf-8")):
+            return page, found
+    raise SystemExit(f"No page has a place for the table {name!r}.")

@@ -10,6 +10,7 @@ import pytest
 import typer
 
 import mien
+from benchmarks.headlines import headlines
 from mien import methods
 from mien.cli.main import app
 from tests.conftest import ROOT
@@ -83,3 +84,8 @@ def test_links_lead_somewhere_and_tables_are_filled(page):
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
     assert not re.search(r"<!-- table: \S+ -->\n<!-- end", PAGES[page])
+
+
+def test_the_readme_repeats_the_manuals_figures():
+    for table in headlines():
+        assert table.markdown() in PAGES["README.md"]
