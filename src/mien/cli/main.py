@@ -3,28 +3,17 @@
 import gc
 import logging
 import os
+import pkgutil
 import signal
 import sys
 import traceback
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from mien.cli.commands import (
-    blur,
-    browse,
-    correct,
-    enroll,
-    evaluate,
-    export,
-    learn,
-    library_file,
-    motion,
-    recognise,
-    review,
-    scan,
-)
+from mien.cli import commands
 from mien.cli.common import Settings, say
 from mien.cli.parsing import Command, Commands
 from mien.errors import MienError
@@ -38,22 +27,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-_MODULES = (
-    blur,
-    browse,
-    correct,
-    enroll,
-    evaluate,
-    export,
-    learn,
-    library_file,
-    motion,
-    recognise,
-    review,
-    scan,
-)
-for module in _MODULES:
-    for command in module.COMMANDS:
+for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+    for command in import_module(module.name).COMMANDS:
         app.command(cls=Command)(command)
 
 

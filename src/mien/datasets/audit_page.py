@@ -60,10 +60,8 @@ def write_page(
         *_section("Photos that likely show someone else", len(audit.flags), flags, images),
         f"<h2>Too few photos to judge: {len(small)}</h2><p>{escape(', '.join(small))}</p>",
     ]
-    with replacing(path) as temporary:
-        temporary.chmod(0o600)  # it holds faces and names
+    with replacing(path, private=True) as temporary:  # it holds faces and names
         temporary.write_text("\n".join(parts), "utf-8", "replace")
-    path.chmod(0o600)  # also where it replaces a file that others could read
 
 
 def _flag(flag: Flag, path: Path, examples: dict[str, list[int]]) -> Entry:

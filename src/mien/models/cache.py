@@ -39,9 +39,8 @@ def once_for_each_version(read: Callable[..., Result]) -> Callable[..., Result]:
 def store(path: Path, content: bytes) -> None:
     """Write a file into the cache. A user's network may have learnt faces, and so is private."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        if path.name.startswith(OWN_NETWORK):
-            temporary.chmod(0o600)
+    is_own = path.name.startswith(OWN_NETWORK)
+    with replacing(path, private=is_own) as temporary, temporary.open("wb") as file:
         file.write(content)
         file.write(_seal(xxhash.xxh3_128(content)))
 

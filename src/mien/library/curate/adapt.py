@@ -110,8 +110,7 @@ def _saved(store: Store, network: bytes) -> Path:
     """Beside the library and as private. Named by content, so no step of `undo` loses its file."""
     library = absolute(store.path)
     file = library.with_name(f"{library.stem}.{hashlib.sha256(network).hexdigest()[:8]}.onnx")
-    with replacing(file) as temporary:
-        temporary.chmod(0o600)
+    with replacing(file, private=True) as temporary:
         temporary.write_bytes(network)
     return file
 

@@ -57,8 +57,7 @@ def _set_aside(library: Path, kept: Path) -> None:
 
 
 def _copy_checked(store: Store, path: Path) -> None:
-    with replacing(path) as temporary:
-        temporary.chmod(0o600)
+    with replacing(path, private=True) as temporary:
         with closing(Store(temporary)) as copy:
             copy.path = path  # for messages
             try:
@@ -67,7 +66,6 @@ def _copy_checked(store: Store, path: Path) -> None:
             except DamagedLibraryError:
                 raise fault("SQLITE_CORRUPT", store.path) from None
         Path(f"{path.resolve()}-journal").unlink(missing_ok=True)
-    path.chmod(0o600)
 
 
 def _check(store: Store, origin: Path) -> None:

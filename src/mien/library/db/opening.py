@@ -1,7 +1,7 @@
 """Open a library file: check it, and create or migrate it if need be."""
 
-import os
-from contextlib import closing
+import logging
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -9,6 +9,8 @@ from mien.errors import LibraryError, ReadOnlyLibraryError
 from mien.library.db.migrations import FORMAT, create_tables, migrate
 from mien.library.db.store import APPLICATION_ID, Store, fault
 from mien.media.files.atomic import replacing
+
+logger = logging.getLogger(__name__)
 
 Missing = Literal["create", "error", "empty"]
 
@@ -57,8 +59,9 @@ def create_private(path: Path) -> None:
     """Make an empty file that its owner alone can read, from its first byte."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-        path.chmod(0o600)
+        path.touch(0o600)
+        with suppress(PermissionError):  # it may have been there, empty; some disks have no modes
+            path.chmod(0o600)
     except OSError as error:
         raise LibraryError(f"Cannot create {path}: {error.strerror}.") from error
 
@@ -76,9 +79,9 @@ def safety_copies(library: Path) -> list[Path]:
 
 def _keep_old_format(store: Store) -> None:
     path = safety_copy(store.path, f"format-{FORMAT}")
+    logger.info("Bringing the library to format %d. A copy of the old file: %s", FORMAT, path)
     try:
-        with replacing(path) as temporary:
-            temporary.chmod(0o600)
+        with replacing(path, private=True) as temporary:
             # A connection cannot be copied from while it is writing.
             with closing(Store(store.path)) as source, closing(Store(temporary)) as copy:
                 source.copy_to(copy)

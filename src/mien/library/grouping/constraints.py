@@ -96,7 +96,7 @@ def widen_to_versions(store: Store) -> None:
 def widen_to_captions(store: Store) -> None:
     """A caption may mean any unnamed person in its photo, so all of them are judged together."""
     store.run(
-        """INSERT OR IGNORE INTO scope SELECT id FROM faces WHERE person IN (
+        """INSERT OR IGNORE INTO scope (face) SELECT id FROM faces WHERE person IN (
             SELECT person FROM faces WHERE person NOT IN (SELECT person FROM people)
             AND picture IN (
                 SELECT picture FROM faces WHERE id IN scope

@@ -36,7 +36,7 @@ from mien.models.pipeline.portrait import portrait
 from mien.parallel.failures import Failed, attempt
 
 _ROWS_HASHED = 256  # at least; enough to tell any two shots apart
-_LARGEST_IN_MEMORY = 2**27  # bytes
+_LARGEST_IN_MEMORY = 2**24  # bytes; filling more fresh memory is slower than reading again
 # So much is read ahead of the photo being searched, which keeps a core busy on a slow disk.
 _FILES_AHEAD, _BYTES_AHEAD = 12, 2**24
 

@@ -9,24 +9,26 @@ from pathlib import Path
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
     """Yield an empty file beside `path`, which takes its place when the block ends well.
 
     The temporary file is hidden and has the same suffix, for writers that choose a format by it.
-    An existing file keeps its permissions, and a link keeps pointing at the new content.
+    A link keeps pointing at the new content. An existing file keeps its permissions, unless the
+    new one is to be `private` to its owner.
     """
     target = Path(os.path.realpath(path))
     temporary = _hidden_beside(target, path.suffix)
     try:
-        temporary.touch(mode=0o600 if target.exists() else 0o666, exist_ok=False)
+        temporary.touch(mode=0o600 if private or target.exists() else 0o666, exist_ok=False)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     try:
         yield temporary
         with temporary.open("rb+") as file:
             os.fsync(file.fileno())
-        with suppress(FileNotFoundError, PermissionError):  # a new file; a disk without modes
-            shutil.copymode(target, temporary)
+        if not private:
+            with suppress(FileNotFoundError, PermissionError):  # a new file; a disk without modes
+                shutil.copymode(target, temporary)
         temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)

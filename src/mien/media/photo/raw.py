@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from PIL.Image import Exif
@@ -101,7 +102,11 @@ def _opened(source: Source) -> Iterator[Any]:
         ) from None
     try:
         with rawpy.RawPy() as raw, stream(source) as file:
-            raw.open_buffer(file)
+            # By its name LibRaw reads only the parts that it needs, but the name must be Unicode.
+            if isinstance(source, Path) and str(source).isprintable():
+                raw.open_file(str(source))
+            else:
+                raw.open_buffer(file)
             yield raw
     except rawpy.LibRawError as error:
         raise UnreadableFileError(

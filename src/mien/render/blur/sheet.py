@@ -58,8 +58,7 @@ def write_sheet(path: Path, faces: Sequence[Visible]) -> None:
         )
     else:
         content = encoded(_picture(ordered), PHOTO_FORMATS[path.suffix.lower()])
-    with replacing(path) as temporary:
-        temporary.chmod(0o600)  # it puts names to faces
+    with replacing(path, private=True) as temporary:  # it puts names to faces
         temporary.write_bytes(content)
 
 
