@@ -81,10 +81,12 @@ def _keep_old_format(store: Store) -> None:
     path = safety_copy(store.path, f"format-{FORMAT}")
     logger.info("Bringing the library to format %d. A copy of the old file: %s", FORMAT, path)
     try:
-        with replacing(path, private=True) as temporary:
-            # A connection cannot be copied from while it is writing.
-            with closing(Store(store.path)) as source, closing(Store(temporary)) as copy:
-                source.copy_to(copy)
+        with (
+            replacing(path, private=True) as temporary,
+            closing(Store(store.path)) as source,  # `store` cannot be copied from while it writes
+            closing(Store(temporary)) as copy,
+        ):
+            source.copy_to(copy)
     except OSError as error:
         raise fault("SQLITE_READONLY", store.path) from error
 
