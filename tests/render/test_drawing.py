@@ -3,8 +3,8 @@ import pytest
 from PIL import Image
 
 from mien.errors import MienError
-from mien.media.video.reader import open_video
 from mien.media.clean_copies import PHOTO_FORMATS
+from mien.media.video.reader import open_video
 from mien.render.drawing import draw_faces, draw_photo, draw_video
 from mien.tracking.tracks import Track
 from tests.support.videos import sound_of, write_video
@@ -27,7 +27,9 @@ def test_any_name_shows_inside_the_picture(name, box):
 def test_a_photo_is_drawn_in_any_format(tmp_path, suffix):
     draw_photo(BLACK, [((40, 30, 30, 40), None)], tmp_path / f"out{suffix}")
     with Image.open(tmp_path / f"out{suffix}") as image:
-        assert drawn_columns(np.asarray(image.convert("RGB")))[[0, -1]] == pytest.approx([40, 69], abs=1)
+        assert drawn_columns(np.asarray(image.convert("RGB")))[[0, -1]] == pytest.approx(
+            [40, 69], abs=1
+        )
 
 
 def test_a_photo_is_never_overwritten(tmp_path):

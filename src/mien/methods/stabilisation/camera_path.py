@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mien.methods.stabilisation.camera_step import Step
 from mien.methods.motion.flow import Array, Size
+from mien.methods.stabilisation.camera_step import Step
 
 SMOOTH_SECONDS = 2.0  # sway that is faster than this is shake
 TREMOR_SECONDS = 0.85  # the crop is as deep as the sway faster than this needs
