@@ -155,7 +155,7 @@ class Evidence:
         }
 
     def _of_pixels(self) -> Signs:
-        """Flow is a guess on smooth surfaces, so the pixels must confirm that the camera's is wrong."""
+        """Flow is a guess on smooth surfaces, so pixels must confirm that the camera's is wrong."""
         by_camera, by_flow = self.cues.camera_error, self.cues.flow_error
         return {
             "misfit": np.log((by_camera + 0.1) / (0.8 * by_flow + medians(by_camera) + 1.5)),
