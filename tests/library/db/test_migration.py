@@ -149,7 +149,7 @@ def test_a_migration_that_fails_changes_nothing(path, states, monkeypatch):
 
 
 def test_an_old_library_in_a_read_only_folder_can_be_read(path, states, monkeypatch):
-    def refuse(_):
+    def refuse(*_, **__):
         raise PermissionError  # permissions would not bind root
 
     monkeypatch.setattr(opening, "replacing", refuse)
