@@ -5,6 +5,7 @@ import pytest
 
 from mien import Library, MienError
 from tests.library.metadata.test_metadata import caption, sidecar
+from tests.support.drawn import photo
 from tests.support.edits import edit, move_everything
 from tests.support.library import EXECUTOR
 from tests.support.tags import area
@@ -113,3 +114,13 @@ def test_no_stored_mean_is_made_with_an_erased_face(album):
     library.assign(album.face("a3.jpg"), "Twin", only=True)
     library.forget("Twin")
     assert (len(means), holds(album, *means)) == (1, [])
+
+
+def test_an_edit_of_a_forgotten_photo_is_not_taken_for_a_crop_of_a_similar_one(album):
+    album.save("pair.jpg", photo(0, 2, shot=1))
+    path = album.save("b.jpg", photo(2, shot=8))
+    album.scan()
+    album.library.forget(album.library.assign(album.face("b.jpg"), "Bea", only=True))
+    edit(path, lambda image: image.resize((240, 240)), album.folder / "larger.jpg")
+    album.scan()
+    assert [face.path.name for face in album.library.faces()] == ["pair.jpg", "pair.jpg"]

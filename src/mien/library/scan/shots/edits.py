@@ -121,7 +121,9 @@ def by_thumbnail(old: Picture, new: Preview, tried: Moves) -> Edit | None:
             better = new.refine(thumbnail, old.size, tilted[fits.argmax()], centre, step / 2)
             if better[1] >= max(_STRAIGHTENED, (1 + fit) / 2):
                 move, fit = better
-    return _by_fit(old, new, move, fit) if fit >= _BY_THUMBNAIL_ALONE else None
+    edit = _by_fit(old, new, move, fit) if fit >= _BY_THUMBNAIL_ALONE else None
+    # The fit counts for the portrait too, or any match by a face would outrank this one.
+    return edit and edit._replace(likeness=2 * fit)
 
 
 def _by_one_bit(old: Picture, new: Preview) -> Edit | None:
