@@ -93,10 +93,6 @@ def set_up() -> None:
         run(sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--target", PACKAGES,
             "--platform", "win_amd64", "--python-version", VERSION, "--only-binary=:all:",
             *wanted)  # fmt: skip
-        # Only mien's version is installed; its code is read from src.
-        version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
-        (record := PACKAGES / f"mien-{version}.dist-info").mkdir()
-        (record / "METADATA").write_text(f"Metadata-Version: 2.1\nName: mien\nVersion: {version}\n")
         installed.write_text("\n".join(wanted), "utf-8")
     (PACKAGES / "sitecustomize.py").write_text(SITE_CUSTOMISATION, "utf-8")
 

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 
 from mien.library.db.folders import UNDER, under
 from mien.library.db.store import Store
 from mien.library.records import Skipped
 from mien.media.files.walk import Entry
+from mien.version import __version__
 
 
 class SkippedFiles:
@@ -65,11 +65,4 @@ def all_skipped(store: Store) -> list[Skipped]:
 
 
 def _stamp(entry: Entry) -> str:
-    return f"{entry.size} {entry.mtime_ns} {_release()}"
-
-
-@cache
-def _release() -> str:
-    from importlib.metadata import version
-
-    return version("mien")
+    return f"{entry.size} {entry.mtime_ns} {__version__}"
