@@ -124,3 +124,15 @@ def test_an_edit_of_a_forgotten_photo_is_not_taken_for_a_crop_of_a_similar_one(a
     edit(path, lambda image: image.resize((240, 240)), album.folder / "larger.jpg")
     album.scan()
     assert [face.path.name for face in album.library.faces()] == ["pair.jpg", "pair.jpg"]
+
+
+def test_a_similar_picture_without_portraits_does_not_take_another_photos_edit(album):
+    path = album.save("a.jpg", photo(0, shot=2))
+    others = [album.save(f"work/{shot}.jpg", photo(0, shot=shot)) for shot in (4, 6)]
+    album.scan()
+    album.library.name(1, "Ada")
+    album.library.reject(album.library.faces(others))
+    album.library.drop(album.folder / "work")
+    edit(path, lambda image: image.resize((240, 240)), album.folder / "larger.jpg")
+    album.scan()
+    assert [(face.name, face.confirmed) for face in album.library.faces()] == [("Ada", True)]

@@ -56,6 +56,7 @@ class Edit(NamedTuple):
     move: Move  # from the old picture to the new one
     likeness: float
     is_plain: bool  # if not, it may as well be another shot of a burst
+    detail: float | None = None  # how alike the portraits are, if both pictures have one
 
 
 def preview_of(picture: Picture) -> Preview:
@@ -102,7 +103,7 @@ def by_face(
     is_close_crop = fit >= _UNFILTERED and detail >= _SIMILAR_DETAIL and _is_reframed(expected)
     if is_close_crop and not (edit and edit.is_plain):
         edit = _by_fit(old, new, move, fit) or edit
-    return edit and edit._replace(likeness=detail + fit)
+    return edit and edit._replace(likeness=fit, detail=detail)
 
 
 def by_thumbnail(old: Picture, new: Preview, tried: Moves) -> Edit | None:
@@ -121,9 +122,7 @@ def by_thumbnail(old: Picture, new: Preview, tried: Moves) -> Edit | None:
             better = new.refine(thumbnail, old.size, tilted[fits.argmax()], centre, step / 2)
             if better[1] >= max(_STRAIGHTENED, (1 + fit) / 2):
                 move, fit = better
-    edit = _by_fit(old, new, move, fit) if fit >= _BY_THUMBNAIL_ALONE else None
-    # The fit counts for the portrait too, or any match by a face would outrank this one.
-    return edit and edit._replace(likeness=2 * fit)
+    return _by_fit(old, new, move, fit) if fit >= _BY_THUMBNAIL_ALONE else None
 
 
 def _by_one_bit(old: Picture, new: Preview) -> Edit | None:

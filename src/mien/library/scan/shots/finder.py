@@ -111,10 +111,13 @@ class ShotFinder:
             if edit and picture not in known and self._is_one_shot(picture, edit, new, clues):
                 found[picture] = edit
                 known.update(moves_to_versions(self._store, picture))
-        ranked = sorted(found, key=lambda picture: -found[picture].likeness)
+        # A picture that has lost its portraits competes with the others by its thumbnail alone.
+        best_detail = max((edit.detail or 0 for edit in found.values()), default=0)
+        rating = {p: edit.likeness + (edit.detail or best_detail) for p, edit in found.items()}
+        ranked = sorted(found, key=lambda picture: -rating[picture])
         chosen: list[Version] = []
         for version in (Version(picture, found[picture].move) for picture in ranked):
-            is_as_good = found[version.picture].likeness >= found[ranked[0]].likeness - _AS_GOOD
+            is_as_good = rating[version.picture] >= rating[ranked[0]] - _AS_GOOD
             if is_as_good and all(self._may_bridge(version, other, new) for other in chosen):
                 chosen.append(version)
         return chosen
