@@ -34,8 +34,6 @@ SPOKEN_OF = f"({' OR '.join(f'id IN (SELECT face FROM {table})' for table in STA
 CONFIRMED = """(EXISTS (SELECT 1 FROM assignments WHERE face = faces.id
         AND +assignments.person = faces.person)
     OR EXISTS (SELECT 1 FROM tagged WHERE face = faces.id AND +tagged.person = faces.person))"""
-# When a row of `files` was taken, or else last changed.
-TIME = "ifnull(taken, strftime('%Y-%m-%dT%H:%M:%S', mtime_ns / 1e9, 'unixepoch', 'localtime'))"
 
 _PRAGMAS = (
     "foreign_keys = ON",
